@@ -1,0 +1,19 @@
+"""Lemmas and morphological tags: `lemmata.load("hu").analyze(text)`."""
+
+from lemmata.analyzer import Analyzer, load
+from lemmata.document import Alternative, Document, Sentence, Word
+from lemmata.errors import InputError, LemmataError, ModelError, SetupError
+
+__all__ = [
+    "Alternative",
+    "Analyzer",
+    "Document",
+    "InputError",
+    "LemmataError",
+    "ModelError",
+    "Sentence",
+    "SetupError",
+    "Word",
+    "load",
+]
+__version__ = "0.1.0"

@@ -1,0 +1,3 @@
+from lemmata.cli.main import main
+
+raise SystemExit(main())

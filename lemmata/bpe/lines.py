@@ -1,0 +1,54 @@
+"""Source and target lines, as in Table 1 of Ugray (2019)."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from lemmata.bpe.vocabulary import Vocabulary
+from lemmata.document import Tag
+
+# The network reads the two ends of a longer token, so that no line grows without bound.
+_HEAD_CHARS, _TAIL_CHARS = 24, 40
+
+Ids = tuple[int, ...]
+
+
+def is_shortened(form: str) -> bool:
+    return len(form) > _HEAD_CHARS + _TAIL_CHARS
+
+
+class LineMaker:
+    """`window` tokens each side of `[Beg] w [End]` go in; `lemma [tag] [tag]` comes out.
+
+    A context word longer than `context_pieces` (0: no limit) keeps its first piece, which shows
+    its capital, and its last ones, which show its inflection.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, window: int, context_pieces: int) -> None:
+        self.vocabulary = vocabulary
+        self._window = window
+        self._context_pieces = context_pieces
+        self._encode = lru_cache(maxsize=1 << 16)(lambda text: tuple(vocabulary.encode(text)))
+
+    def pieces(self, text: str, form: str) -> Ids:
+        """The pieces of `form` or of a lemma of it. Both lose the same stretch of a long form."""
+        if is_shortened(form):
+            text = text[:_HEAD_CHARS] + text[len(form) - _TAIL_CHARS :]
+        return self._encode(text[: 2 * (_HEAD_CHARS + _TAIL_CHARS)])
+
+    def context(self, form: str) -> Ids:
+        pieces = self.pieces(form, form)
+        excess = len(pieces) - self._context_pieces
+        return pieces[:1] + pieces[1 + excess :] if self._context_pieces and excess > 0 else pieces
+
+    def source(self, contexts: Sequence[Ids], position: int, focus: Sequence[int]) -> list[int]:
+        """`contexts` holds `context(form)` for each word of the sentence."""
+        ids: list[int] = []
+        for pieces in contexts[max(0, position - self._window) : position]:
+            ids += pieces
+        ids += (self.vocabulary.begin, *focus, self.vocabulary.end)
+        for pieces in contexts[position + 1 : position + 1 + self._window]:
+            ids += pieces
+        return ids
+
+    def target(self, form: str, lemma: str, tag: Tag) -> Ids:
+        return self.pieces(lemma, form) + self.vocabulary.tag_ids[tag]

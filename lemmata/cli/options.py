@@ -1,0 +1,38 @@
+"""The options that several commands share."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from lemmata.analyzer import DECODINGS, Analyzer, load
+from lemmata.runtime.runner import DEVICES
+
+
+def add_hardware(parser: ArgumentParser) -> None:
+    parser.add_argument("--device", choices=DEVICES, default="auto", help="default: a GPU if any")
+    parser.add_argument("--threads", type=int, metavar="N", help="CPU threads for the network")
+
+
+def add_analyzer(parser: ArgumentParser) -> None:
+    parser.add_argument("--model", default="hu", help="a bundled model or a folder (default: hu)")
+    parser.add_argument("--engine", help="default: the best that the model holds")
+    add_hardware(parser)
+    parser.add_argument("--lexicon", type=Path, metavar="FILE", help="lemmas that always win")
+    parser.add_argument(
+        "--decoding",
+        choices=DECODINGS,
+        default="grounded",
+        help="'free' decodes as in Ugray's paper, and may invent lemmas (default: grounded)",
+    )
+    parser.add_argument("--beam", type=int, metavar="N", help="width of the seq2seq search")
+
+
+def load_analyzer(arguments: Namespace) -> Analyzer:
+    return load(
+        arguments.model,
+        arguments.engine,
+        arguments.device,
+        arguments.threads,
+        arguments.lexicon,
+        decoding=arguments.decoding,
+        beam=arguments.beam,
+    )

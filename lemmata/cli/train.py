@@ -1,0 +1,64 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from lemmata.cli.evaluate import score_table
+from lemmata.cli.options import add_hardware
+from lemmata.nmt.settings import PRESETS
+from lemmata.runtime.runner import Hardware
+from lemmata.training.driver import train
+from lemmata.training.prepare import prepare
+from lemmata.training.recipe import read_recipe
+
+
+def _add_corpus_arguments(parser: ArgumentParser, default_preset: str) -> None:
+    for name, role in (("--train", "to learn from"), ("--dev", "to score on")):
+        parser.add_argument(
+            name,
+            nargs="+",
+            action="extend",
+            type=Path,
+            default=[],
+            required=name == "--train",
+            metavar="FILE",
+            help=f"corpus files or folders {role}",
+        )
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
+    parser.add_argument("--preset", choices=PRESETS, help=f"default: {default_preset}")
+    parser.add_argument("--recipe", type=Path, metavar="FILE", help="settings in TOML")
+
+
+def add_train_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--engine", help="default: seq2seq")
+    parser.add_argument("--language", help="a code such as hu; it picks the tokenizer's lists")
+    _add_corpus_arguments(parser, "small")
+    parser.add_argument("--seed", type=int, help="default: 1")
+    parser.add_argument(
+        "--checkpoints",
+        type=Path,
+        metavar="DIR",
+        help="keep checkpoints here (default: OUT.checkpoints, removed at the end)",
+    )
+    add_hardware(parser)
+
+
+def run_train(arguments: Namespace) -> None:
+    """Train a model on a corpus. The same command resumes a run that was stopped."""
+    options = {name: getattr(arguments, name) for name in ("engine", "language", "preset", "seed")}
+    recipe = read_recipe(arguments.recipe, options, {"preset": "small"})
+    hardware = Hardware(arguments.device, arguments.threads)
+    card = train(
+        recipe, arguments.train, arguments.dev, arguments.out, hardware, arguments.checkpoints
+    )
+    for engine, scores in card.scores.items():
+        print(f"{engine} on dev\n{score_table(scores['dev'])}", end="")
+
+
+def add_prepare_arguments(parser: ArgumentParser) -> None:
+    _add_corpus_arguments(parser, "paper")
+
+
+def run_prepare(arguments: Namespace) -> None:
+    """Write a corpus as the source and target files that OpenNMT reads."""
+    defaults = {"preset": "paper", "language": "und"}
+    recipe = read_recipe(arguments.recipe, {"preset": arguments.preset}, defaults)
+    prepare(recipe, arguments.train, arguments.dev, arguments.out)

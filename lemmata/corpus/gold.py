@@ -1,0 +1,65 @@
+"""A training corpus in memory, with each distinct (form, analysis) pair stored once."""
+
+import hashlib
+import json
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from lemmata.corpus.reader import read_corpus
+from lemmata.document import ABSENT, Tag
+from lemmata.errors import InputError
+
+# Soft hyphen, zero-width space, word joiner and BOM: none is part of a word's spelling.
+INVISIBLE = "\u00ad\u200b\u2060\ufeff"
+_WITHOUT_INVISIBLE = dict.fromkeys(map(ord, INVISIBLE))
+
+
+def normalize(text: str) -> str:
+    """The spelling under which models learn and look up a form or lemma."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", text.translate(_WITHOUT_INVISIBLE)) or text
+
+
+class GoldWord(NamedTuple):
+    form: str
+    lemma: str
+    tag: Tag
+
+
+@dataclass(frozen=True)
+class GoldCorpus:
+    sentences: list[list[GoldWord]]
+    counts: Counter[GoldWord]
+
+    @classmethod
+    def read(cls, paths: Iterable[Path]) -> "GoldCorpus":
+        paths = list(paths)
+        shared: dict[GoldWord, GoldWord] = {}
+        sentences = []
+        for sentence in read_corpus(paths):
+            words = (
+                GoldWord(normalize(form), normalize(form if lemma == ABSENT else lemma), tag)
+                for form, (lemma, tag) in zip(sentence.forms, sentence.analyses, strict=True)
+            )
+            sentences.append([shared.setdefault(word, word) for word in words])
+        if not any(set(word.tag) != {ABSENT} for word in shared):
+            raise InputError(f"no tagged words in {', '.join(map(str, paths))}")
+        return cls(sentences, Counter(word for sentence in sentences for word in sentence))
+
+    def checksum(self) -> str:
+        digest = hashlib.sha256()
+        for sentence in self.sentences:
+            digest.update(json.dumps(sentence).encode())
+        return digest.hexdigest()
+
+    def tags(self) -> list[Tag]:
+        """Commonest first."""
+        counts: Counter[Tag] = Counter()
+        for word, count in self.counts.items():
+            counts[word.tag] += count
+        return sorted(counts, key=lambda tag: (-counts[tag], tag))

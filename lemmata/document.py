@@ -1,0 +1,78 @@
+"""Plain data: what a corpus says of a word, and what an analyzer returns."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+ABSENT = "_"
+
+
+class Tag(NamedTuple):
+    """The three CoNLL-U columns, with `ABSENT` for one that the corpus leaves empty."""
+
+    upos: str
+    xpos: str
+    feats: str
+
+
+class Analysis(NamedTuple):
+    lemma: str
+    tag: Tag
+
+
+@dataclass(slots=True)
+class Alternative:
+    lemma: str
+    tags: list[str]
+    upos: str | None
+    xpos: str | None
+    feats: dict[str, str]
+    probability: float
+
+
+@dataclass(slots=True)
+class Word:
+    form: str
+    lemma: str
+    tags: list[str]
+    upos: str | None
+    xpos: str | None
+    feats: dict[str, str]
+    start: int
+    end: int
+    confidence: float
+    known: bool
+    alternatives: list[Alternative] | None = None  # only when asked for
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in self.__slots__}
+        if fields.pop("alternatives") is not None:
+            fields["alternatives"] = list(map(asdict, self.alternatives or []))
+        return fields
+
+
+@dataclass(slots=True)
+class Sentence:
+    text: str
+    start: int
+    end: int
+    words: list[Word]
+
+    def to_dict(self) -> dict[str, Any]:
+        words = [word.to_dict() for word in self.words]
+        return {"text": self.text, "start": self.start, "end": self.end, "words": words}
+
+
+@dataclass(slots=True)
+class Document:
+    model: str
+    engine: str
+    sentences: list[Sentence]
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for sentence in self.sentences for word in sentence.words]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON that `POST /analyze` answers with."""
+        sentences = [sentence.to_dict() for sentence in self.sentences]
+        return {"model": self.model, "engine": self.engine, "sentences": sentences}

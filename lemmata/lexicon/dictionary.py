@@ -1,0 +1,115 @@
+"""The words of the training corpus, found by their form or by their ending."""
+
+import json
+import lzma
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Self
+
+from lemmata.corpus.gold import GoldCorpus
+from lemmata.document import Analysis, Tag
+from lemmata.lexicon.edits import Edit, learn_edit
+
+DICTIONARY_FILE = "dictionary.json.xz"
+_LAST_CHARACTER = chr(0x10FFFF)
+_MIN_LETTER_SHARE = 1e-4  # rarer letters come from quoted foreign words
+
+Rule = tuple[Edit | None, Tag]
+
+
+def shape(form: str) -> str:
+    """Forms of one shape inflect alike: lower case, Capitalised, UPPER, numbers, and signs."""
+    if form[0].islower():
+        return "a"
+    if form[0].isupper():
+        return "U" if len(form) > 1 and form.isupper() else "C"
+    if form[0].isdigit():
+        return "9"
+    return "a" if any(map(str.isalnum, form)) else "."
+
+
+def _key(form: str) -> str:
+    return shape(form) + form[::-1]
+
+
+class Dictionary:
+    """A row for each (form, lemma, tag). Rows are sorted by shape and reversed form, so those
+    that share an ending lie together, and the dictionary is its own suffix model."""
+
+    def __init__(
+        self,
+        tags: Sequence[Tag],
+        edits: Sequence[Edit | None],
+        columns: dict[str, list],  # type: ignore[type-arg]
+    ) -> None:
+        self.tags = list(tags)  # commonest first
+        self._edits = list(edits)
+        self._columns = columns
+        self._keys = list(map(_key, columns["form"]))
+        self._lemmas: list[str] = columns["lemma"]
+        self._tag_ids: list[int] = columns["tag"]
+        self._edit_ids: list[int] = columns["edit"]
+        self._counts: list[int] = columns["count"]
+        self.edit_counts = {edits[i]: n for i, n in Counter(self._edit_ids).items()}
+        self.known_lemmas = frozenset(self._lemmas)
+        upos = [self.tags[index].upos for index in self._tag_ids]
+        self.lemmas_with_upos = frozenset(zip(self._lemmas, upos, strict=True))
+        letters = Counter("".join(self.known_lemmas).lower())
+        rare = letters.total() * _MIN_LETTER_SHARE
+        self.alphabet = frozenset(c for c, n in letters.items() if c.isalpha() and n > rare)
+        self._rules_between = lru_cache(maxsize=1 << 14)(self._count_rules)
+
+    @classmethod
+    def learn(cls, corpus: GoldCorpus) -> Self:
+        tag_ids = {tag: index for index, tag in enumerate(corpus.tags())}
+        words = sorted(corpus.counts, key=lambda w: (_key(w.form), -corpus.counts[w], w))
+        edit_ids: dict[Edit | None, int] = {}
+        edits = [learn_edit(word.form, word.lemma) for word in words]
+        columns = {
+            "form": [word.form for word in words],
+            "lemma": [word.lemma for word in words],
+            "tag": [tag_ids[word.tag] for word in words],
+            "edit": [edit_ids.setdefault(edit, len(edit_ids)) for edit in edits],
+            "count": [corpus.counts[word] for word in words],
+        }
+        return cls(list(tag_ids), list(edit_ids), columns)  # type: ignore[arg-type]
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        stored = json.loads(lzma.decompress(data))
+        edits = [Edit(*fields) if fields else None for fields in stored["edits"]]
+        return cls([Tag(*fields) for fields in stored["tags"]], edits, stored["columns"])
+
+    def to_bytes(self) -> bytes:
+        stored = {"tags": self.tags, "edits": self._edits, "columns": self._columns}
+        return lzma.compress(json.dumps(stored, ensure_ascii=False, separators=(",", ":")).encode())
+
+    def lookup(self, form: str) -> dict[Analysis, int]:
+        """The form's analyses with their counts, commonest first."""
+        key = _key(form)
+        first = bisect_left(self._keys, key)
+        return {
+            Analysis(self._lemmas[row], self.tags[self._tag_ids[row]]): self._counts[row]
+            for row in range(first, bisect_right(self._keys, key, first))
+        }
+
+    def neighbourhoods(self, form: str) -> Iterator[tuple[int, range]]:
+        """The rows of the form's shape that share its last 0, 1, 2... characters, while any do."""
+        key = _key(form)
+        first, last = 0, len(self._keys)
+        for length in range(len(form) + 1):
+            first = bisect_left(self._keys, key[: length + 1], first, last)
+            last = bisect_right(self._keys, key[: length + 1] + _LAST_CHARACTER, first, last)
+            if first == last:
+                return
+            yield length, range(first, last)
+
+    def rules(self, rows: range) -> list[tuple[Rule, int]]:
+        """How many of `rows` follow each (edit, tag), commonest first."""
+        return self._rules_between(rows.start, rows.stop)
+
+    def _count_rules(self, first: int, last: int) -> list[tuple[Rule, int]]:
+        counts = Counter(zip(self._edit_ids[first:last], self._tag_ids[first:last], strict=True))
+        return [((self._edits[edit], self.tags[tag]), n) for (edit, tag), n in counts.most_common()]

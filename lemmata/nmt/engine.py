@@ -1,0 +1,156 @@
+"""Analyzes each word from its window: among its candidates, or freely as in the paper."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import islice, takewhile
+from typing import NamedTuple, Self
+
+from lemmata.bpe.lines import Ids, LineMaker
+from lemmata.bpe.vocabulary import EOS, Vocabulary
+from lemmata.document import ABSENT, Analysis, Tag
+from lemmata.engine import Search
+from lemmata.lexicon.candidates import CandidateGenerator, Candidates
+from lemmata.lexicon.choosing import Choice, choose
+from lemmata.nmt.search import Decoded, Target, Windows
+from lemmata.nmt.settings import Seq2SeqSettings
+from lemmata.runtime.folder import ModelFolder
+from lemmata.runtime.runner import Hardware, Runner
+from lemmata.runtime.weights import WEIGHTS_NAME, dequantize, load_weights
+
+BPE_FILE = "seq2seq/bpe.model"
+WEIGHTS_FILE = f"seq2seq/{WEIGHTS_NAME}"
+GRAPH_FILES = {"encode": "seq2seq/encode.onnx", "step": "seq2seq/step.onnx"}
+
+# Chosen on NerKor's dev set.
+_NETWORK_WEIGHT = 0.7
+_PRIOR_WEIGHT = 0.5  # relative to the network's log-probability
+_PROPOSAL_LOG_PRIOR = -7.0  # of a grounded analysis that only free decoding thought of
+_MARGIN = 5.0
+_GROUNDED_BEAM = 3
+
+_SORTED_BATCHES = 8  # windows are sorted by length this many batches at a time
+
+
+class _Word(NamedTuple):
+    place: int
+    form: str
+    candidates: Candidates
+    source: list[int]
+
+
+class Seq2SeqEngine:
+    def __init__(
+        self, runner: Runner, lines: LineMaker, generator: CandidateGenerator, search: Search
+    ) -> None:
+        self._runner = runner
+        self._lines = lines
+        self._generator = generator
+        self._search = search
+        self._tags = {ids: tag for tag, ids in lines.vocabulary.tag_ids.items()}
+        self._upos = {f"[{tag.upos}]": tag.upos for tag in lines.vocabulary.tags}
+
+    @classmethod
+    def load(
+        cls, folder: ModelFolder, generator: CandidateGenerator, hardware: Hardware, search: Search
+    ) -> Self:
+        settings = folder.settings("seq2seq", Seq2SeqSettings)
+        vocabulary = Vocabulary(folder.read(BPE_FILE), generator.dictionary.tags)
+        weights = folder.read(WEIGHTS_FILE)
+        runner: Runner
+        if hardware.uses_cuda:
+            from lemmata.nmt.network import Seq2SeqNetwork
+            from lemmata.runtime.torch_runner import TorchRunner, set_weights
+
+            network = Seq2SeqNetwork(settings, len(vocabulary.symbols))
+            set_weights(network, dequantize(load_weights(weights)))
+            runner = TorchRunner(network, hardware.torch_device)
+        else:
+            from lemmata.runtime.onnx_runner import OnnxRunner
+
+            graphs = {part: folder.read(name) for part, name in GRAPH_FILES.items()}
+            runner = OnnxRunner(graphs, weights, hardware.n_threads)
+        lines = LineMaker(vocabulary, settings.window, settings.context_pieces)
+        return cls(runner, lines, generator, search)
+
+    def analyze(self, sentences: Sequence[Sequence[str]]) -> list[Choice]:
+        choices: dict[int, Choice] = {}
+        words = self._words_in_doubt(sentences, choices)
+        size = self._runner.batch_size
+        while pool := sorted(islice(words, _SORTED_BATCHES * size), key=lambda w: len(w.source)):
+            for start in range(0, len(pool), size):
+                batch = pool[start : start + size]
+                windows = Windows(self._runner, [word.source for word in batch])
+                decide = self._decode_freely if self._search.free else self._score_candidates
+                for word, choice in zip(batch, decide(windows, batch), strict=True):
+                    choices[word.place] = choice
+        return [choices[index] for index in range(len(choices))]
+
+    def _words_in_doubt(
+        self, sentences: Sequence[Sequence[str]], settled: dict[int, Choice]
+    ) -> Iterator[_Word]:
+        """A word with one candidate needs no network, and goes straight to `settled`."""
+        first = 0
+        for forms in sentences:
+            contexts = [self._lines.context(form) for form in forms]
+            for position, form in enumerate(forms):
+                candidates = self._generator.candidates(form)
+                if len(candidates.log_priors) == 1 and not self._search.free:
+                    settled[first + position] = choose(candidates, candidates.log_priors)
+                else:
+                    source = self._lines.source(contexts, position, self._lines.pieces(form, form))
+                    yield _Word(first + position, form, candidates, source)
+            first += len(forms)
+
+    def _score_candidates(self, windows: Windows, words: list[_Word]) -> Iterator[Choice]:
+        priors = [word.candidates.log_priors for word in words]
+        unseen = [window for window, word in enumerate(words) if not word.candidates.n_seen]
+        for window, (best, *_) in zip(unseen, windows.decode(unseen), strict=True):
+            lemma, tag_ids = self._split(best)
+            tag = self._tags.get(tag_ids)
+            if (
+                tag
+                and (proposal := Analysis(lemma, tag)) not in priors[window]
+                and self._generator.is_grounded(words[window].form, lemma)
+            ):
+                priors[window] = {**priors[window], proposal: _PROPOSAL_LOG_PRIOR}
+
+        by_symbols = [
+            {(*self._lines.target(word.form, *analysis), EOS): analysis for analysis in prior}
+            for word, prior in zip(words, priors, strict=True)
+        ]
+        targets = {
+            window: [Target(ids, _PRIOR_WEIGHT * priors[window][a]) for ids, a in analyses.items()]
+            for window, analyses in enumerate(by_symbols)
+        }
+        scored = windows.score(targets, self._search.beam or _GROUNDED_BEAM, _MARGIN)
+        for word, prior, analyses, found in zip(words, priors, by_symbols, scored, strict=True):
+            scores = {
+                analyses[ids]: _NETWORK_WEIGHT * (score + _PRIOR_WEIGHT * prior[analyses[ids]])
+                for ids, score in found
+            }
+            yield choose(word.candidates, scores)
+
+    def _decode_freely(self, windows: Windows, words: list[_Word]) -> Iterator[Choice]:
+        decoded = windows.decode(range(len(words)), self._search.beam or 1)
+        for word, found in zip(words, decoded, strict=True):
+            ranking = []
+            for hypothesis in found:
+                lemma, tag_ids = self._split(hypothesis)
+                tag = self._tags.get(tag_ids) or self._unseen_tag(tag_ids)
+                probability = math.exp(hypothesis.log_probability)
+                ranking.append((Analysis(lemma.strip() or word.form, tag), probability))
+            yield Choice(ranking, known=word.candidates.n_seen > 0)
+
+    def _split(self, decoded: Decoded) -> tuple[str, Ids]:
+        vocabulary = self._lines.vocabulary
+        symbols = [symbol for symbol in decoded.symbols if symbol > EOS]
+        pieces = list(takewhile(lambda symbol: symbol < vocabulary.n_pieces, symbols))
+        rest = (symbol for symbol in symbols[len(pieces) :] if symbol > vocabulary.end)
+        return vocabulary.decode(pieces), tuple(rest)
+
+    def _unseen_tag(self, tag_ids: Ids) -> Tag:
+        """Keeps the brackets as they were decoded, up to the UPOS that follows them."""
+        symbols = [self._lines.vocabulary.symbols[symbol] for symbol in tag_ids]
+        at = next((i for i, symbol in enumerate(symbols) if symbol in self._upos), None)
+        upos = ABSENT if at is None else self._upos[symbols[at]]
+        return Tag(upos, "".join(symbols[: at or None]) or ABSENT, ABSENT)

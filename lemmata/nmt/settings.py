@@ -1,0 +1,61 @@
+"""What a recipe can say of a seq2seq model, and the two presets."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+
+class Seq2SeqSettings(BaseModel):
+    """The defaults are those of Ugray (2019, section 2.1), and OpenNMT's where it names none."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+    window: int = Field(5, ge=0)
+    bpe_pieces: int = Field(12_500, ge=1)
+    context_pieces: int = Field(0, ge=0)
+
+    layers: int = Field(2, ge=1)
+    hidden_width: int = Field(500, ge=2, multiple_of=2)
+    embedding_width: int = Field(500, ge=1)
+    tie_embeddings: bool = False
+    input_feed: bool = True
+
+    epochs: int = Field(13, ge=1)
+    batch_size: int = Field(64, ge=1)
+    optimizer: Literal["sgd", "adam"] = "sgd"
+    learning_rate: float = Field(1.0, gt=0)
+    decay: float = Field(0.7, gt=0, le=1)
+    decay_from_epoch: int = Field(9, ge=1)
+    dropout: float = Field(0.3, ge=0, lt=1)
+    bpe_dropout: float = Field(0.0, ge=0, lt=1)
+    subsample_above: int = Field(0, ge=0)
+    bfloat16: bool = False
+
+    @model_validator(mode="after")
+    def _check_tied_widths(self) -> Self:
+        if self.tie_embeddings and self.embedding_width != self.hidden_width:
+            raise ValueError("tie_embeddings needs embedding_width equal to hidden_width")
+        return self
+
+
+PRESETS = {
+    "paper": Seq2SeqSettings(),
+    "small": Seq2SeqSettings(
+        bpe_pieces=3000,
+        context_pieces=3,
+        hidden_width=192,
+        embedding_width=192,
+        tie_embeddings=True,
+        input_feed=False,
+        epochs=18,
+        batch_size=128,
+        optimizer="adam",
+        learning_rate=0.003,
+        decay=0.7,
+        decay_from_epoch=9,
+        dropout=0.15,
+        bpe_dropout=0.05,
+        subsample_above=10,
+        bfloat16=True,
+    ),
+}

@@ -1,0 +1,1 @@
+"""The model folder, and running a network on ONNX Runtime or torch."""

@@ -1,0 +1,139 @@
+"""Exports methods of a torch network as int8 ONNX graphs that hold no weights."""
+
+import io
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib.resources import files
+from typing import Any
+
+import onnx
+import onnx.inliner
+import onnx.parser
+import torch
+from torch import Tensor, nn
+
+from lemmata.runtime.layers import BiLstm
+from lemmata.runtime.weights import SCALE_SUFFIX, WEIGHTS_NAME, Weights, dump_weights, quantize
+
+_DOMAIN = "lemmata"
+_OPSET = 17
+_FUNCTIONS = {nn.Embedding: "Embedding", nn.Linear: "Linear", BiLstm: "BiLstm"}
+
+
+def export(
+    network: nn.Module,
+    examples: Mapping[str, Sequence[Tensor]],
+    input_bounds: Mapping[nn.Module, float],
+) -> tuple[dict[str, bytes], bytes]:
+    """A graph for each method in `examples`, and the weights file that the graphs share.
+
+    `input_bounds` has the largest absolute input of each layer for which that is not 1.
+    """
+    weights = quantize({name: p.detach().numpy() for name, p in network.named_parameters()})
+    with _layers_as_calls(network, input_bounds):
+        graphs = {part: _trace(network, part, inputs) for part, inputs in examples.items()}
+    stored = dump_weights(weights)
+    return {part: _link(graph, weights, stored) for part, graph in graphs.items()}, stored
+
+
+class _Call(torch.autograd.Function):
+    """Computes as the layer does, but is exported as one call of a function in int8.onnxtxt."""
+
+    @staticmethod
+    def forward(_: Any, layer: "_Layer", *inputs: Tensor) -> Any:
+        return layer.forward(*inputs)
+
+    @staticmethod
+    def symbolic(graph: Any, layer: "_Layer", *inputs: Any) -> Any:
+        rank = inputs[0].type().dim()
+        ranks = {"Embedding": [rank + 1], "Linear": [rank], "BiLstm": [3, 2, 2]}[layer.function]
+        if layer.function != "Embedding":
+            inputs += (graph.op("Constant", value_t=torch.tensor(layer.input_bound / 127)),)
+        outputs = graph.op(
+            f"{_DOMAIN}::{layer.function}",
+            *inputs,
+            weights_s=" ".join(layer.weight_names),
+            outputs=len(ranks),
+        )
+        for output, rank in zip(outputs if len(ranks) > 1 else [outputs], ranks, strict=True):
+            output.setType(inputs[0].type().with_dtype(torch.float32).with_sizes([None] * rank))
+        return outputs
+
+
+class _Layer:
+    def __init__(self, module: nn.Module, names: Mapping[Tensor, str], input_bound: float) -> None:
+        self.function = _FUNCTIONS[type(module)]
+        self.forward: Callable[..., Any] = module.forward
+        self.input_bound = input_bound
+        self.weight_names: list[str] = []
+        for parameter in module.parameters():
+            self.weight_names.append(names[parameter])
+            if parameter.ndim == 2:
+                self.weight_names.append(names[parameter] + SCALE_SUFFIX)
+
+    def __call__(self, *inputs: Tensor) -> Any:
+        return _Call.apply(self, *inputs)  # type: ignore[no-untyped-call]
+
+
+@contextmanager
+def _layers_as_calls(network: nn.Module, bounds: Mapping[nn.Module, float]) -> Iterator[None]:
+    names: dict[Tensor, str] = {parameter: name for name, parameter in network.named_parameters()}
+    layers = [module for module in network.modules() if type(module) in _FUNCTIONS]
+    for layer in layers:
+        layer.forward = _Layer(layer, names, bounds.get(layer, 1.0))
+    try:
+        yield
+    finally:
+        for layer in layers:
+            del layer.forward
+
+
+class _Method(nn.Module):
+    def __init__(self, network: nn.Module, name: str) -> None:
+        super().__init__()
+        self.network = network
+        self.forward = getattr(network, name)
+
+
+def _trace(network: nn.Module, part: str, inputs: Sequence[Tensor]) -> onnx.ModelProto:
+    names = [f"input{position}" for position in range(len(inputs))]
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # that the tracing exporter is deprecated
+        torch.onnx.export(
+            _Method(network, part).eval(),
+            tuple(inputs),
+            buffer,  # type: ignore[arg-type]
+            dynamo=False,
+            opset_version=_OPSET,
+            custom_opsets={_DOMAIN: 1},
+            autograd_inlining=False,
+            input_names=names,
+            dynamic_axes={name: list(range(x.ndim)) for name, x in zip(names, inputs, strict=True)},
+        )
+    return onnx.load_from_string(buffer.getvalue())
+
+
+def _link(model: onnx.ModelProto, weights: Weights, stored: bytes) -> bytes:
+    """Points each call to its weights within the file `stored`, and inlines the functions."""
+    for node in model.graph.node:
+        if node.domain == _DOMAIN:
+            node.input.extend(node.attribute.pop().s.decode().split())
+    for name, array in weights.items():
+        tensor = model.graph.initializer.add(
+            name=name,
+            dims=array.shape,
+            data_type=onnx.helper.np_dtype_to_tensor_dtype(array.dtype),
+            data_location=onnx.TensorProto.EXTERNAL,
+        )
+        place = {"location": WEIGHTS_NAME, "offset": stored.index(array.tobytes())}
+        for key, value in (place | {"length": array.nbytes}).items():
+            tensor.external_data.add(key=key, value=str(value))
+    for output in model.graph.output:
+        output.type.tensor_type.ClearField("shape")
+    source = files("lemmata.runtime").joinpath("int8.onnxtxt").read_text("utf-8")
+    model.functions.extend(onnx.parser.parse_model(source).functions)
+    model.opset_import.add(domain="com.microsoft", version=1)
+    data: bytes = onnx.inliner.inline_local_functions(model).SerializeToString()
+    return data

@@ -1,0 +1,119 @@
+"""The model folder: `model.json`, and the files whose checksums it lists."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
+
+from lemmata.errors import ModelError, describe_invalid
+
+FORMAT = 1
+CARD_NAME = "model.json"
+BUNDLED = Path(__file__).parent.parent / "models"
+
+_Settings = TypeVar("_Settings", bound=BaseModel)
+
+
+class _Versioned(BaseModel):
+    format: int = FORMAT
+
+
+class Card(_Versioned):
+    """What `model.json` holds."""
+
+    language: str
+    engines: list[str] = Field(min_length=1)  # best first
+    licence: str | None
+    credits: list[str]
+    recipe: dict[str, Any]
+    training_words: int
+    scores: dict[str, Any] = {}
+    files: dict[str, str] = {}  # path in the folder -> SHA-256
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    card: Card
+
+    @classmethod
+    def open(cls, model: str | os.PathLike[str]) -> "ModelFolder":
+        """A bundled model's name, or else the path of a folder."""
+        path = BUNDLED / model if model in bundled_names() else Path(model)
+        if not (path / CARD_NAME).is_file():
+            raise ModelError(
+                f"no model '{model}': give a bundled one ({', '.join(bundled_names())}) "
+                f"or a folder that holds {CARD_NAME}"
+            )
+        try:
+            data = (path / CARD_NAME).read_bytes()
+            if (found := _Versioned.model_validate_json(data).format) != FORMAT:
+                raise ModelError(
+                    f"{path} has model format {found} and this Lemmata reads {FORMAT}: upgrade it"
+                )
+            return cls(path.absolute(), Card.model_validate_json(data))
+        except ValidationError as error:
+            raise ModelError(f"{path / CARD_NAME} is damaged: {describe_invalid(error)}") from None
+        except OSError as error:
+            raise ModelError(f"cannot read {path / CARD_NAME}: {error.strerror}") from None
+
+    @property
+    def name(self) -> str:
+        return Path(os.path.normpath(self.path)).name
+
+    def settings(self, engine: str, kind: type[_Settings]) -> _Settings:
+        """What the recipe said of one engine."""
+        try:
+            return kind.model_validate(self.card.recipe.get(engine))
+        except ValidationError as error:
+            problem = f"recipe.{engine}: {describe_invalid(error)}"
+            raise ModelError(f"{self.path / CARD_NAME} is damaged: {problem}") from None
+
+    def read(self, name: str) -> bytes:
+        try:
+            data = (self.path / name).read_bytes()
+        except OSError as error:
+            raise ModelError(f"cannot read {self.path / name}: {error.strerror}") from None
+        if hashlib.sha256(data).hexdigest() != self.card.files.get(name):
+            raise ModelError(
+                f"{self.path / name} is damaged: its checksum is not the one in {CARD_NAME}"
+            )
+        return data
+
+
+def bundled_names() -> list[str]:
+    """Hungarian first, since it is the default."""
+    names = (card.parent.name for card in BUNDLED.glob(f"*/{CARD_NAME}"))
+    return sorted(names, key=lambda name: (name != "hu", name))
+
+
+def write_folder(path: Path, card: Card, files: Mapping[str, bytes]) -> ModelFolder:
+    """Writes a model to a scratch path, from which `publish` moves it."""
+    checksums = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
+    card = card.model_copy(update={"files": checksums})
+    shutil.rmtree(path, ignore_errors=True)
+    for name, data in {**files, CARD_NAME: f"{card.model_dump_json(indent=1)}\n".encode()}.items():
+        (path / name).parent.mkdir(parents=True, exist_ok=True)
+        with (path / name).open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+    return ModelFolder(path, card)
+
+
+def check_vacant(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise ModelError(f"{path} already exists: move it away, or choose another --out")
+
+
+def publish(scratch: Path, path: Path) -> None:
+    """One rename, so that the folder appears whole or not at all."""
+    check_vacant(path)
+    if path.exists():
+        path.rmdir()
+    scratch.rename(path)

@@ -1,0 +1,47 @@
+"""A network's weights in int8, stored once for ONNX Runtime and torch alike."""
+
+import io
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Weights = Mapping[str, NDArray[Any]]
+
+WEIGHTS_NAME = "weights.npz"
+SCALE_SUFFIX = ".scale"
+# On x86 processors without VNNI, int8 products are summed in pairs in 16 bits. They overflow
+# with larger weights, and the same model would give other answers on other machines.
+_LARGEST = 63
+
+
+def quantize(weights: Weights) -> Weights:
+    """Each matrix becomes int8 with a scale for each row; vectors stay as they are."""
+    quantized = dict(weights)
+    for name, array in weights.items():
+        if array.ndim == 2:
+            scale = np.maximum(np.abs(array).max(axis=1), 1e-8) / _LARGEST
+            quantized[name] = np.round(array / scale[:, None]).astype(np.int8)
+            quantized[name + SCALE_SUFFIX] = scale.astype(np.float32)
+    return quantized
+
+
+def dequantize(weights: Weights) -> Weights:
+    return {
+        name: array * weights[name + SCALE_SUFFIX][:, None] if array.ndim == 2 else array
+        for name, array in weights.items()
+        if not name.endswith(SCALE_SUFFIX)
+    }
+
+
+def dump_weights(weights: Weights) -> bytes:
+    """Uncompressed, so that an ONNX graph can address each array as external data."""
+    buffer = io.BytesIO()
+    np.savez(buffer, allow_pickle=False, **weights)
+    return buffer.getvalue()
+
+
+def load_weights(data: bytes) -> Weights:
+    with np.load(io.BytesIO(data), allow_pickle=False) as archive:
+        return dict(archive)

@@ -1,0 +1,89 @@
+"""Raw text to sentences of words, with offsets into the text as it came."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from lemmata.text.chunker import sentence_starts
+from lemmata.text.cleaning import CleanText
+from lemmata.text.language import load_language
+from lemmata.text.tokenizer import Tokenizer
+
+_BLOCK_CHARS = 1 << 16
+
+
+class Segment(NamedTuple):
+    """A sentence before its words are analyzed."""
+
+    text: str
+    start: int
+    forms: Sequence[str]
+    spans: Sequence[tuple[int, int]]
+
+    @classmethod
+    def of_sentences(cls, sentences: Iterable[Sequence[str]]) -> Iterator["Segment"]:
+        """Given words stand as if they had all been sent with a space between them."""
+        start = 0
+        for forms in sentences:
+            starts = list(accumulate((len(form) + 1 for form in forms), initial=start))
+            spans = [(first, after - 1) for first, after in pairwise(starts)]
+            yield cls(" ".join(forms), start, forms, spans)
+            start = starts[-1]
+
+    @classmethod
+    def of_spans(cls, text: str, spans: Sequence[tuple[int, int]], offset: int) -> "Segment":
+        """`text` itself begins at `offset`."""
+        return cls(
+            text[spans[0][0] : spans[-1][1]],
+            offset + spans[0][0],
+            [text[start:end] for start, end in spans],
+            [(offset + start, offset + end) for start, end in spans] if offset else spans,
+        )
+
+
+class Segmenter:
+    def __init__(self, language: str) -> None:
+        self._language = load_language(language)
+        self._tokenizer = Tokenizer(self._language)
+
+    def sentences(self, text: str, offset: int = 0, *, whole: bool = False) -> list[Segment]:
+        """With `whole`, the text is taken as one sentence."""
+        clean = CleanText(text)
+        tokens = self._tokenizer.tokenize(clean.text)
+        if not tokens.forms:
+            return []
+        starts = [0] if whole else sentence_starts(clean.text, tokens, self._language)
+        spans = clean.original_spans(tokens.spans)
+        return [
+            Segment.of_spans(text, spans[first:after], offset)
+            for first, after in pairwise([*starts, len(spans)])
+        ]
+
+    def stream(self, parts: Iterable[str]) -> Iterator[Segment]:
+        """The sentences of a text that comes in parts, cut anywhere."""
+        held: list[str] = []
+        offset = size = 0
+        enough = _BLOCK_CHARS
+        for part in parts:
+            held.append(part)
+            size += len(part)
+            if size >= enough:
+                text = "".join(held)
+                segments = self.sentences(text, offset)
+                # The last sentence may go on, and the cut may be all that made it a new one.
+                yield from segments[:-2]
+                used = segments[-2].start - offset if len(segments) > 2 else 0
+                held, offset, size = [text[used:]], offset + used, len(text) - used
+                enough = 2 * size + _BLOCK_CHARS  # doubling keeps an endless sentence linear
+        yield from self.sentences("".join(held), offset)
+
+    def lines(self, lines: Iterable[str], *, tokenized: bool = False) -> Iterator[Segment]:
+        """A sentence a line; `tokenized` ones are cut at white space only."""
+        offset = 0
+        for line in lines:
+            if not tokenized:
+                yield from self.sentences(line, offset, whole=True)
+            elif spans := [match.span() for match in re.finditer(r"\S+", line)]:
+                yield Segment.of_spans(line, spans, offset)
+            offset += len(line)

@@ -1,0 +1,61 @@
+"""Writes a corpus as the files that OpenNMT's own commands read."""
+
+import json
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from lemmata.bpe.vocabulary import EOS
+from lemmata.corpus.gold import GoldCorpus
+from lemmata.nmt.examples import Examples, learn_lines
+from lemmata.nmt.options import onmt_options
+from lemmata.runtime.folder import check_vacant, publish
+from lemmata.training.recipe import Recipe
+
+
+def prepare(
+    recipe: Recipe, train_paths: Sequence[Path], dev_paths: Sequence[Path], out: Path
+) -> None:
+    out = out.resolve()
+    check_vacant(out)
+    corpora = {"train": GoldCorpus.read(train_paths)}
+    if dev_paths:
+        corpora["dev"] = GoldCorpus.read(dev_paths)
+    lines = learn_lines(corpora["train"], recipe.seq2seq)
+    vocabulary = lines.vocabulary
+    epoch_steps = math.ceil(corpora["train"].counts.total() / recipe.seq2seq.batch_size)
+    config = onmt_options(recipe.seq2seq, epoch_steps, recipe.seed) | {
+        "data": {
+            "valid" if name == "dev" else name: {
+                "path_src": f"./{name}.src",
+                "path_tgt": f"./{name}.tgt",
+            }
+            for name in corpora
+        },
+        "src_vocab": "./vocab.txt",
+        "src_vocab_size": len(vocabulary.symbols),
+        "save_model": "./checkpoint",
+    }
+    texts = {
+        "vocab.txt": "".join(f"{symbol}\n" for symbol in vocabulary.symbols[EOS + 1 :]),
+        # JSON values are valid YAML.
+        "opennmt.yaml": "".join(f"{key}: {json.dumps(value)}\n" for key, value in config.items()),
+    }
+
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=f".{out.name}.", dir=out.parent) as scratch:
+        draft = Path(scratch) / out.name
+        draft.mkdir()
+        (draft / "bpe.model").write_bytes(vocabulary.bpe_model)
+        for name, text in texts.items():
+            (draft / name).write_text(text, "utf-8", newline="\n")
+        for name, corpus in corpora.items():
+            with (
+                (draft / f"{name}.src").open("w", encoding="utf-8", newline="\n") as sources,
+                (draft / f"{name}.tgt").open("w", encoding="utf-8", newline="\n") as targets,
+            ):
+                for source, target in Examples(corpus, lines):
+                    sources.write(vocabulary.line(source) + "\n")
+                    targets.write(vocabulary.line(target) + "\n")
+        publish(draft, out)
