@@ -11,6 +11,8 @@ from lemmata.corpus.tags import brackets, parse_feats
 from lemmata.document import ABSENT, Alternative, Analysis, Document, Sentence, Word
 from lemmata.engine import Engine, Search
 from lemmata.errors import InputError
+from lemmata.hmm.engine import HmmEngine
+from lemmata.lexicon.advice import Advice
 from lemmata.lexicon.candidates import CandidateGenerator
 from lemmata.lexicon.choosing import Choice, obey_lexicon
 from lemmata.lexicon.dictionary import DICTIONARY_FILE, Dictionary
@@ -22,6 +24,7 @@ from lemmata.text.segmenter import Segment, Segmenter
 
 ENGINES: dict[str, Callable[[ModelFolder, CandidateGenerator, Hardware, Search], Engine]] = {
     "seq2seq": Seq2SeqEngine.load,
+    "hmm": HmmEngine.load,
 }
 DECODINGS = ("grounded", "free")
 
@@ -38,6 +41,7 @@ def load(
     threads: int | None = None,
     lexicon: _Path | None = None,
     *,
+    analyser: _Path | None = None,
     decoding: str = "grounded",
     beam: int | None = None,
 ) -> "Analyzer":
@@ -56,7 +60,8 @@ def load(
         )
     table = Table(Path(lexicon)) if lexicon is not None else None
     dictionary = Dictionary.from_bytes(folder.read(DICTIONARY_FILE))
-    loaded = ENGINES[engine](folder, CandidateGenerator(dictionary), hardware, search)
+    advice = Advice(Path(analyser), dictionary) if analyser is not None else None
+    loaded = ENGINES[engine](folder, CandidateGenerator(dictionary, advice), hardware, search)
     return Analyzer(folder, engine, loaded, dictionary, table)
 
 

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from pydantic import ValidationError
 
-_EXTRA_MODULES = {"train": ("torch", "onmt", "onnx"), "gpu": ("torch",)}
+_EXTRA_MODULES = {"train": ("torch", "onmt", "onnx"), "gpu": ("torch",), "synth": ("distributed",)}
 
 
 class LemmataError(Exception):
@@ -16,7 +16,7 @@ class InputError(LemmataError, ValueError):
 
 
 class ModelError(LemmataError):
-    """A model folder is missing, damaged or in the way."""
+    """A model folder is missing or damaged."""
 
 
 class SetupError(LemmataError):

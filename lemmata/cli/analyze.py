@@ -9,7 +9,7 @@ from pathlib import Path
 from lemmata.analyzer import Analyzer
 from lemmata.cli.options import add_analyzer, load_analyzer
 from lemmata.corpus.files import STDIN, format_suffix, read_lines
-from lemmata.corpus.reader import CONLLU_SUFFIXES, VERTICAL_COLUMNS, CorpusSentence, read_file
+from lemmata.corpus.reader import CONLLU_SUFFIXES, CorpusSentence, read_file
 from lemmata.corpus.writer import FORMATS, as_annotated
 from lemmata.errors import InputError
 from lemmata.text.segmenter import Segment
@@ -70,7 +70,7 @@ def _annotate_corpus(
     originals, copies = tee(corpus)
     sentences = analyzer.annotate(Segment.of_sentences(s.forms for s in copies), alternatives)
     for number, (original, sentence) in enumerate(zip(originals, sentences, strict=True), 1):
-        if to == "conllu" and original.columns is not VERTICAL_COLUMNS:
+        if to == "conllu" and original.is_conllu:
             yield as_annotated(original, sentence)
         elif sentence.words:
             yield FORMATS[to](sentence, number)

@@ -8,13 +8,14 @@ import sys
 from collections.abc import Sequence
 
 from lemmata import __version__
-from lemmata.cli import analyze, evaluate, models, serve, train
+from lemmata.cli import analyze, evaluate, models, serve, synth, train
 from lemmata.errors import LemmataError
 
 _COMMANDS = {
     "analyze": (analyze.add_arguments, analyze.run),
     "serve": (serve.add_arguments, serve.run),
     "train": (train.add_train_arguments, train.run_train),
+    "synth": (synth.add_arguments, synth.run),
     "prepare": (train.add_prepare_arguments, train.run_prepare),
     "evaluate": (evaluate.add_arguments, evaluate.run),
     "models": (models.add_arguments, models.run),

@@ -17,13 +17,14 @@ def add_analyzer(parser: ArgumentParser) -> None:
     parser.add_argument("--engine", help="default: the best that the model holds")
     add_hardware(parser)
     parser.add_argument("--lexicon", type=Path, metavar="FILE", help="lemmas that always win")
+    parser.add_argument("--analyser", type=Path, metavar="FILE", help="analyses to favour")
     parser.add_argument(
         "--decoding",
         choices=DECODINGS,
         default="grounded",
         help="'free' decodes as in Ugray's paper, and may invent lemmas (default: grounded)",
     )
-    parser.add_argument("--beam", type=int, metavar="N", help="width of the seq2seq search")
+    parser.add_argument("--beam", type=int, metavar="N", help="width of the search")
 
 
 def load_analyzer(arguments: Namespace) -> Analyzer:
@@ -33,6 +34,7 @@ def load_analyzer(arguments: Namespace) -> Analyzer:
         arguments.device,
         arguments.threads,
         arguments.lexicon,
+        analyser=arguments.analyser,
         decoding=arguments.decoding,
         beam=arguments.beam,
     )

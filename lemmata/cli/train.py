@@ -28,9 +28,16 @@ def _add_corpus_arguments(parser: ArgumentParser, default_preset: str) -> None:
 
 
 def add_train_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--engine", help="default: seq2seq")
+    parser.add_argument("--engine", help="seq2seq (default) or hmm")
     parser.add_argument("--language", help="a code such as hu; it picks the tokenizer's lists")
     _add_corpus_arguments(parser, "small")
+    parser.add_argument("--synthetic", type=Path, metavar="DIR", help="the output of lemmata synth")
+    parser.add_argument(
+        "--synthetic-weight",
+        type=float,
+        metavar="W",
+        help="synthetic examples for each gold one (default: 1)",
+    )
     parser.add_argument("--seed", type=int, help="default: 1")
     parser.add_argument(
         "--checkpoints",
@@ -43,11 +50,18 @@ def add_train_arguments(parser: ArgumentParser) -> None:
 
 def run_train(arguments: Namespace) -> None:
     """Train a model on a corpus. The same command resumes a run that was stopped."""
-    options = {name: getattr(arguments, name) for name in ("engine", "language", "preset", "seed")}
+    names = ("engine", "language", "preset", "seed", "synthetic_weight")
+    options = {name: getattr(arguments, name) for name in names}
     recipe = read_recipe(arguments.recipe, options, {"preset": "small"})
     hardware = Hardware(arguments.device, arguments.threads)
     card = train(
-        recipe, arguments.train, arguments.dev, arguments.out, hardware, arguments.checkpoints
+        recipe,
+        arguments.train,
+        arguments.dev,
+        arguments.out,
+        hardware,
+        synthetic=arguments.synthetic,
+        checkpoints=arguments.checkpoints,
     )
     for engine, scores in card.scores.items():
         print(f"{engine} on dev\n{score_table(scores['dev'])}", end="")

@@ -27,6 +27,17 @@ def format_suffix(path: Path) -> str:
     return plain.suffix.lower()
 
 
+def files_under(path: Path) -> list[Path]:
+    """A file itself, or all but the hidden files of a folder, in a fixed order."""
+    if not path.is_dir():
+        return [path]
+    return sorted(
+        file
+        for file in path.rglob("*")
+        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    )
+
+
 def read_lines(path: Path, max_chars: int = -1) -> Iterator[tuple[int, str]]:
     """Numbered lines with their own line ends; one longer than `max_chars` comes in parts."""
     opener = _OPENERS.get(path.suffix.lower(), open)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from lemmata.corpus.reader import read_corpus
+from lemmata.corpus.reader import CorpusSentence, read_corpus
 from lemmata.document import ABSENT, Tag
 from lemmata.errors import InputError
 
@@ -31,6 +31,14 @@ class GoldWord(NamedTuple):
     tag: Tag
 
 
+def gold_words(sentence: CorpusSentence) -> list[GoldWord]:
+    """A word without a lemma is its own."""
+    return [
+        GoldWord(normalize(form), normalize(form if lemma == ABSENT else lemma), tag)
+        for form, (lemma, tag) in zip(sentence.forms, sentence.analyses, strict=True)
+    ]
+
+
 @dataclass(frozen=True)
 class GoldCorpus:
     sentences: list[list[GoldWord]]
@@ -42,11 +50,7 @@ class GoldCorpus:
         shared: dict[GoldWord, GoldWord] = {}
         sentences = []
         for sentence in read_corpus(paths):
-            words = (
-                GoldWord(normalize(form), normalize(form if lemma == ABSENT else lemma), tag)
-                for form, (lemma, tag) in zip(sentence.forms, sentence.analyses, strict=True)
-            )
-            sentences.append([shared.setdefault(word, word) for word in words])
+            sentences.append([shared.setdefault(word, word) for word in gold_words(sentence)])
         if not any(set(word.tag) != {ABSENT} for word in shared):
             raise InputError(f"no tagged words in {', '.join(map(str, paths))}")
         return cls(sentences, Counter(word for sentence in sentences for word in sentence))

@@ -1,4 +1,4 @@
-"""Streams sentences from CoNLL-U, CoNLL-U Plus and vertical files."""
+"""Streams sentences from CoNLL-U, CoNLL-U Plus, vertical and `word_TAG` files."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,17 +6,21 @@ from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
-from lemmata.corpus.files import format_suffix, line_error, read_lines
+from lemmata.corpus.files import files_under, format_suffix, line_error, read_lines
 from lemmata.corpus.tags import make_tag
 from lemmata.document import ABSENT, Analysis
 from lemmata.errors import InputError
 
 CONLLU_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 VERTICAL_COLUMNS = ("FORM", "LEMMA", "XPOS")
+WORD_TAG_COLUMNS = ("FORM", "XPOS")
 COLUMNS_COMMENT = re.compile(r"#\s*global\.columns\s*=(.*)")
 
 CONLLU_SUFFIXES = (".conllu", ".conllup")
-_CORPUS_SUFFIXES = (*CONLLU_SUFFIXES, ".conll", ".vert", ".vrt", ".tsv")
+CORPUS_SUFFIXES = (*CONLLU_SUFFIXES, ".conll", ".vert", ".vrt", ".tsv")
+_TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
+_MARKUP = re.compile(r"</?\w[^\t<>]*>")  # <s>, <doc id="7">
+_WORD_TAG = re.compile(r"(\S+)_([^\s_]+)")
 _RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
 
 
@@ -31,11 +35,30 @@ class CorpusSentence:
     forms: list[str] = field(default_factory=list)
     analyses: list[Analysis] = field(default_factory=list)
 
+    @property
+    def is_conllu(self) -> bool:
+        return self.columns is not VERTICAL_COLUMNS and self.columns is not WORD_TAG_COLUMNS
+
+    def text(self) -> str:
+        """As written, as far as the file says: contractions whole, and spaces by `SpaceAfter`."""
+        for comment in self.comments:
+            if written := _TEXT_COMMENT.match(comment):
+                return written[1].strip()
+        parts = []
+        covered = 0
+        for row in self.rows:
+            values = dict(zip(self.columns, row, strict=True))
+            first, _, last = values.get("ID", "").partition("-")
+            if "." not in first and (not first or int(first) > covered):
+                covered = int(last or first or 0)
+                parts += [values["FORM"], "" if "SpaceAfter=No" in values.get("MISC", "") else " "]
+        return "".join(parts).strip()
+
 
 def read_corpus(paths: Iterable[Path]) -> Iterator[CorpusSentence]:
     """The sentences of files and folders, in a fixed order."""
     for path in paths:
-        for file in _corpus_files(path):
+        for file in corpus_files(path):
             yield from (
                 sentence for sentence in read_file(file, read_lines(file)) if sentence.forms
             )
@@ -46,59 +69,76 @@ def read_file(path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[CorpusSe
     columns, lines = _detect_columns(path, iter(lines))
     sentence = CorpusSentence(columns)
     for number, line in lines:
-        line = line.rstrip("\r\n")
-        if not line.strip():
-            if sentence.rows or sentence.comments:
-                yield sentence
-                sentence = CorpusSentence(columns)
-        elif _is_comment(line, columns):
-            if declared := COLUMNS_COMMENT.match(line):
-                columns = sentence.columns = tuple(declared[1].split())
-                if "FORM" not in columns or sentence.rows:
-                    problem = "global.columns must name FORM and stand before a sentence"
-                    raise line_error(path, number, problem)
-            sentence.comments.append(line.rstrip())
-        else:
-            try:
-                _add_row(sentence, line)
-            except InputError as error:
-                raise line_error(path, number, str(error)) from None
+        try:
+            ended = _add_line(sentence, line.rstrip("\r\n"))
+        except InputError as error:
+            raise line_error(path, number, str(error)) from None
+        if ended and (sentence.rows or sentence.comments):
+            yield sentence
+            sentence = CorpusSentence(sentence.columns)
     if sentence.rows or sentence.comments:
         yield sentence
 
 
-def _corpus_files(path: Path) -> list[Path]:
+def corpus_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    files = sorted(
-        file
-        for file in path.rglob("*")
-        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    )
+    files = files_under(path)
     # Beside corpus files, a .txt is a licence or a treebank's raw text.
-    for suffixes in (_CORPUS_SUFFIXES, (".txt",)):
+    for suffixes in (CORPUS_SUFFIXES, (".txt",)):
         if found := [file for file in files if format_suffix(file) in suffixes]:
             return found
-    raise InputError(f"{path} holds no corpus file ({', '.join(_CORPUS_SUFFIXES)} or .txt)")
+    raise InputError(f"{path} holds no corpus file ({', '.join(CORPUS_SUFFIXES)} or .txt)")
 
 
 def _detect_columns(
     path: Path, lines: Iterator[tuple[int, str]]
 ) -> tuple[tuple[str, ...], Iterator[tuple[int, str]]]:
-    """Vertical, unless the file's name or the width of its first row says CoNLL-U."""
+    """By the file's name, or else by its first row."""
     if format_suffix(path) in CONLLU_SUFFIXES:
         return CONLLU_COLUMNS, lines
     head = []
     columns: tuple[str, ...] = CONLLU_COLUMNS
     for number, line in lines:
         head.append((number, line))
-        if line.strip() and not _is_comment(line, VERTICAL_COLUMNS):
-            if line.strip().count("\t") < len(VERTICAL_COLUMNS):
+        row = line.strip()
+        if row and not (_is_comment(row, VERTICAL_COLUMNS) or _MARKUP.fullmatch(row)):
+            if (
+                _WORD_TAG.fullmatch(_MARKUP.sub(" ", row).strip().partition(" ")[0])
+                and "\t" not in row
+            ):
+                columns = WORD_TAG_COLUMNS
+            elif row.count("\t") < len(VERTICAL_COLUMNS):
                 columns = VERTICAL_COLUMNS
-            if line.lower().split() == ["form", "lemma", "tag"]:
+            if row.lower().split() == ["form", "lemma", "tag"]:
                 head.pop()
             break
     return columns, chain(head, lines)
+
+
+def _add_line(sentence: CorpusSentence, line: str) -> bool:
+    """Returns whether the line ends the sentence."""
+    columns = sentence.columns
+    if not line.strip():
+        return True
+    if columns is VERTICAL_COLUMNS and _MARKUP.fullmatch(line.strip()):
+        return line.strip() == "</s>"
+    if columns is WORD_TAG_COLUMNS and not line.startswith("# "):
+        for position, token in enumerate(line.split(), 1):
+            if pair := _WORD_TAG.fullmatch(token):
+                _add_row(sentence, list(pair.groups()))
+            elif _MARKUP.sub("", token):
+                raise InputError(f"token {position} is not of the form word_TAG")
+        return True
+    if _is_comment(line, columns):
+        if declared := COLUMNS_COMMENT.match(line):
+            sentence.columns = tuple(declared[1].split())
+            if "FORM" not in sentence.columns or sentence.rows:
+                raise InputError("global.columns must name FORM and stand before a sentence")
+        sentence.comments.append(line.rstrip())
+    else:
+        _add_row(sentence, [value.strip() for value in line.split("\t")])
+    return False
 
 
 def _is_comment(line: str, columns: tuple[str, ...]) -> bool:
@@ -108,9 +148,8 @@ def _is_comment(line: str, columns: tuple[str, ...]) -> bool:
     return columns[0] == "ID" or line.startswith("# ") or (len(columns) > 1 and "\t" not in line)
 
 
-def _add_row(sentence: CorpusSentence, line: str) -> None:
+def _add_row(sentence: CorpusSentence, row: list[str]) -> None:
     columns = sentence.columns
-    row = [value.strip() for value in line.split("\t")]
     if len(row) < len(columns) or any(row[len(columns) :]):
         raise InputError(
             f"expected {len(columns)} tab-separated columns ({' '.join(columns)}), found {len(row)}"

@@ -3,28 +3,32 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
 from lemmata.document import Analysis
+from lemmata.lexicon.advice import Advice
 from lemmata.lexicon.dictionary import Dictionary, shape
-from lemmata.lexicon.edits import Edit, learn_edit
+from lemmata.lexicon.edits import learn_edit
+from lemmata.lexicon.guesser import Guesser, Shares, normalized
 
-# Chosen on NerKor's dev set.
-_CLOSED_COUNT = 10  # a form seen this often has shown all of its analyses
-_GUESS_COUNT = 0.3  # the guesses for a rarer one weigh as much as so many occurrences
-_BACK_OFF = 10  # an ending that n rows share leaves 10 / (n + 10) of its weight to shorter ones
-_RULES_PER_ENDING = 24
-_KNOWN_LEMMA_ODDS = 5.0
-_KNOWN_UPOS_ODDS = 4.0  # on top of that, if the lemma is known with this UPOS
-_RECASED_WEIGHT = 0.5
-_MAX_GUESSES = 30
+# Chosen on NerKor's and Bosque's dev sets.
+_CLOSED_COUNT = 6  # a form seen this often has shown all of its analyses
+_GUESS_COUNT = 0.5  # the guesses for a rarer one weigh as much as so many occurrences
+# What the same word with fewer capitals weighs against the form's own guesses, if its capitals...
+_FORCED_CAPITAL_WEIGHT = 0.5  # may be the sentence's or a headline's,
+_OWN_CAPITAL_WEIGHT = 0.003  # or not.
+_RECASED_SEEN = 4.0  # each time that it was seen adds so many times as much
+_MAX_CANDIDATES = 20
 _MIN_SHARE = 1e-4
+_MIN_SEEN_SHARE = 5e-3  # rarer analyses of a seen form are mostly slips of annotation
 _MIN_RESEMBLANCE = 0.6
 
 _MAX_WORD_CHARS = 64
 _ADDRESS = re.compile(r"://|^www\.|^mailto:|\w@\w", re.IGNORECASE)
+_OPENS_SENTENCE = re.compile(r"[:.!?…\"'„“«»‘‚(–—-]+|``")
 
 
 class Candidates(NamedTuple):
@@ -32,10 +36,26 @@ class Candidates(NamedTuple):
     n_seen: int  # occurrences of the form in the training corpus
 
 
+def initial_capitals(forms: Sequence[str]) -> list[bool]:
+    """Which words have a capital in a place where any word would have one."""
+    return [
+        form[0].isupper() and (at == 0 or _OPENS_SENTENCE.fullmatch(forms[at - 1]) is not None)
+        for at, form in enumerate(forms)
+    ]
+
+
 class CandidateGenerator:
-    def __init__(self, dictionary: Dictionary) -> None:
+    def __init__(self, dictionary: Dictionary, advice: Advice | None = None) -> None:
         self.dictionary = dictionary
-        self.candidates = lru_cache(maxsize=1 << 14)(self._generate)
+        self._advice = advice
+        self._guesser = Guesser(dictionary)
+        self._has_lowering = any(edit and edit.lower for edit in dictionary.edit_counts)
+        self._cached = lru_cache(maxsize=1 << 15)(self._generate)
+
+    def candidates(self, form: str, initial: bool = False) -> Candidates:
+        """`initial` is what `initial_capitals` says of the word."""
+        generate = self._cached if len(form) <= _MAX_WORD_CHARS else self._generate
+        return generate(form, initial)
 
     def is_grounded(self, form: str, lemma: str) -> bool:
         """Whether a lemma that an engine thought of itself may be given to `form`."""
@@ -44,89 +64,49 @@ class CandidateGenerator:
         if not lemma or self._is_opaque(form):
             return False
         edit = learn_edit(form, lemma)
-        if edit and self._is_trusted(edit, lemma):
+        if edit and self._guesser.trusts(edit, lemma):
             return True
         return (
             lemma in self.dictionary.known_lemmas
             and SequenceMatcher(None, form.lower(), lemma.lower()).ratio() >= _MIN_RESEMBLANCE
         )
 
-    def _generate(self, form: str) -> Candidates:
+    def _generate(self, form: str, initial: bool) -> Candidates:
         attested = self.dictionary.lookup(form)
-        count = sum(attested.values())
+        n_seen = sum(attested.values())
         weights: defaultdict[Analysis, float] = defaultdict(float, attested)
-        if count < _CLOSED_COUNT:
-            for analysis, share in self._guess_any_case(form).items():
+        if n_seen < _CLOSED_COUNT:
+            guesses = self._guess(form, initial)
+            if self._advice:
+                guesses = self._advice.steer(form, guesses)
+            for analysis, share in guesses.items():
                 weights[analysis] += _GUESS_COUNT * share
         total = sum(weights.values())
-        ranked = sorted(weights, key=weights.__getitem__, reverse=True)
-        log_priors = {
-            analysis: math.log(weights[analysis] / total)
-            for analysis in ranked[: _MAX_GUESSES + len(attested)]
-            if analysis in attested or weights[analysis] >= _MIN_SHARE * weights[ranked[0]]
-        }
-        return Candidates(log_priors, count)
+        ranked = sorted(weights, key=weights.__getitem__, reverse=True)[:_MAX_CANDIDATES]
+        least = weights[ranked[0]] * (_MIN_SEEN_SHARE if n_seen else _MIN_SHARE)
+        log_priors = {a: math.log(weights[a] / total) for a in ranked if weights[a] >= least}
+        return Candidates(log_priors, n_seen)
 
-    def _guess_any_case(self, form: str) -> dict[Analysis, float]:
-        """A capital may be the sentence's or a headline's, and not the word's own."""
+    def _guess(self, form: str, initial: bool) -> Shares:
         if self._is_opaque(form):
-            return self._tags_by_shape(form)
-        guesses = defaultdict(float, self._guess(form))
-        recased = [form.lower(), form.capitalize()] if shape(form) in "CU" else []
-        for other in dict.fromkeys(recased):
-            if other != form:
-                found = self.candidates(other)
-                weight = _RECASED_WEIGHT * (1 + min(found.n_seen, _CLOSED_COUNT))
-                for analysis, log_prior in found.log_priors.items():
-                    guesses[analysis] += weight * math.exp(log_prior)
-        return _normalized(guesses) or self._tags_by_shape(form)
-
-    def _guess(self, form: str) -> dict[Analysis, float]:
-        """Tries the rules of the words that end alike. Longer endings count for more."""
-        guesses: defaultdict[Analysis, float] = defaultdict(float)
-        lemmas: dict[Edit | None, str | None] = {None: None}
-        unspent = 1.0
-        # Each set of rows once, longest ending first; words with no ending in common do not count.
-        endings = [rows for length, rows in self.dictionary.neighbourhoods(form) if length]
-        for rows in dict.fromkeys(reversed(endings)):
-            weight = unspent / (len(rows) + _BACK_OFF)
-            for (edit, tag), n_rows in self.dictionary.rules(rows)[:_RULES_PER_ENDING]:
-                if edit and edit not in lemmas:
-                    made = edit.apply(form)
-                    lemmas[edit] = made if made and self._is_trusted(edit, made) else None
-                if lemma := lemmas[edit]:
-                    guesses[Analysis(lemma, tag)] += weight * n_rows
-            unspent = weight * _BACK_OFF
-            if unspent < _MIN_SHARE:
-                break
-        for analysis in guesses:
-            if analysis.lemma in self.dictionary.known_lemmas:
-                same_upos = (analysis.lemma, analysis.tag.upos) in self.dictionary.lemmas_with_upos
-                guesses[analysis] *= _KNOWN_LEMMA_ODDS * (_KNOWN_UPOS_ODDS if same_upos else 1)
-        return _normalized(guesses)
-
-    def _tags_by_shape(self, form: str) -> dict[Analysis, float]:
-        """The form as its own lemma, with the tags of the uninflected words of its shape."""
-        endings = [rows for length, rows in self.dictionary.neighbourhoods(form) if length == 0]
-        rules = self.dictionary.rules(endings[0])[: 2 * _RULES_PER_ENDING] if endings else []
-        counts = {tag: n_rows for (edit, tag), n_rows in rules if edit == Edit()}
-        counts = counts or dict.fromkeys(self.dictionary.tags[:_MAX_GUESSES], 1)
-        return _normalized({Analysis(form, tag): n_rows for tag, n_rows in counts.items()})
+            return self._guesser.by_shape(form)
+        guesses = self._guesser.by_ending(form)
+        its_shape = shape(form)
+        if its_shape in "CU":
+            forced = initial or its_shape == "U"
+            for other in dict.fromkeys([form.lower(), form.capitalize()]):
+                if other != form and shape(other) != "U":
+                    found = self.candidates(other)
+                    weight = _FORCED_CAPITAL_WEIGHT if forced else _OWN_CAPITAL_WEIGHT
+                    weight *= 1 + _RECASED_SEEN * min(found.n_seen, _CLOSED_COUNT)
+                    for (lemma, tag), log_prior in found.log_priors.items():
+                        analysis = Analysis(lemma if self._has_lowering else form, tag)
+                        guesses[analysis] = guesses.get(analysis, 0) + weight * math.exp(log_prior)
+        return normalized(guesses) or self._guesser.by_shape(form)
 
     def _is_opaque(self, form: str) -> bool:
         """Addresses, bare numbers, signs, foreign scripts and blobs have no ending to take off."""
-        return (
-            len(form) > _MAX_WORD_CHARS
-            or bool(_ADDRESS.search(form))
-            or self.dictionary.alphabet.isdisjoint(form.lower())
-        )
-
-    def _is_trusted(self, edit: Edit, lemma: str) -> bool:
-        """An edit seen once is often a typing error, so it may only lead to a known lemma."""
-        n_rows = self.dictionary.edit_counts.get(edit, 0)
-        return n_rows > 1 or (n_rows == 1 and lemma in self.dictionary.known_lemmas)
-
-
-def _normalized(weights: dict[Analysis, float]) -> dict[Analysis, float]:
-    total = sum(weights.values())
-    return {analysis: weight / total for analysis, weight in weights.items()}
+        if len(form) > _MAX_WORD_CHARS or _ADDRESS.search(form):
+            return True
+        is_ordinal = form[0].isdigit() and form[-1] == "."
+        return not is_ordinal and self.dictionary.alphabet.isdisjoint(form.lower())

@@ -1,7 +1,8 @@
 """From an engine's scores to ranked analyses with probabilities, for every engine."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from lemmata.document import Analysis
@@ -11,6 +12,7 @@ from lemmata.lexicon.table import Table
 # The share of a form's analyses that are not among its candidates is about
 # _MISSED / (1 + the form's count) on NerKor's dev set.
 _MISSED = 0.04
+_SECOND = itemgetter(1)
 
 
 class Choice(NamedTuple):
@@ -18,12 +20,16 @@ class Choice(NamedTuple):
     known: bool
 
 
-def choose(candidates: Candidates, scores: Mapping[Analysis, float]) -> Choice:
+def choose(candidates: Candidates, scores: Sequence[tuple[Analysis, float]]) -> Choice:
     """`scores` are log-weights, of one or more analyses of the form."""
-    best = max(scores.values())
-    weights = {analysis: math.exp(score - best) for analysis, score in scores.items()}
-    scale = (1 - _MISSED / (1 + candidates.n_seen)) / sum(weights.values())
-    return Choice(_ranked(weights, scale), known=candidates.n_seen > 0)
+    covered = 1 - _MISSED / (1 + candidates.n_seen)
+    if len(scores) == 1:
+        return Choice([(scores[0][0], covered)], candidates.n_seen > 0)
+    ranked = sorted(scores, key=_SECOND, reverse=True)
+    weights = [math.exp(score - ranked[0][1]) for _, score in ranked]
+    scale = covered / sum(weights)
+    ranking = [(pair[0], weight * scale) for pair, weight in zip(ranked, weights, strict=True)]
+    return Choice(ranking, candidates.n_seen > 0)
 
 
 def obey_lexicon(choice: Choice, form: str, lexicon: Table) -> Choice:
@@ -35,8 +41,4 @@ def obey_lexicon(choice: Choice, form: str, lexicon: Table) -> Choice:
     for (lemma, tag), probability in choice.ranking:
         ordered = Analysis(next((e.lemma for e in entries if e.matches(tag)), lemma), tag)
         merged[ordered] = merged.get(ordered, 0.0) + probability
-    return Choice(_ranked(merged), known=True)
-
-
-def _ranked(weights: Mapping[Analysis, float], scale: float = 1.0) -> list[tuple[Analysis, float]]:
-    return sorted(((a, weight * scale) for a, weight in weights.items()), key=lambda pair: -pair[1])
+    return Choice(sorted(merged.items(), key=_SECOND, reverse=True), known=True)

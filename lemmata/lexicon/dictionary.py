@@ -4,9 +4,8 @@ import json
 import lzma
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from typing import Self
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 from lemmata.corpus.gold import GoldCorpus
 from lemmata.document import Analysis, Tag
@@ -15,8 +14,6 @@ from lemmata.lexicon.edits import Edit, learn_edit
 DICTIONARY_FILE = "dictionary.json.xz"
 _LAST_CHARACTER = chr(0x10FFFF)
 _MIN_LETTER_SHARE = 1e-4  # rarer letters come from quoted foreign words
-
-Rule = tuple[Edit | None, Tag]
 
 
 def shape(form: str) -> str:
@@ -42,24 +39,27 @@ class Dictionary:
         self,
         tags: Sequence[Tag],
         edits: Sequence[Edit | None],
-        columns: dict[str, list],  # type: ignore[type-arg]
+        columns: Mapping[str, Sequence[Any]],
     ) -> None:
         self.tags = list(tags)  # commonest first
-        self._edits = list(edits)
-        self._columns = columns
-        self._keys = list(map(_key, columns["form"]))
-        self._lemmas: list[str] = columns["lemma"]
-        self._tag_ids: list[int] = columns["tag"]
-        self._edit_ids: list[int] = columns["edit"]
-        self._counts: list[int] = columns["count"]
+        self.edits = list(edits)
+        # Tuples and dicts of strings and numbers, which the garbage collector need not walk.
+        self._keys: tuple[str, ...] = tuple(map(_key, columns["form"]))
+        self._lemmas: tuple[str, ...] = tuple(columns["lemma"])
+        self._tag_ids: tuple[int, ...] = tuple(columns["tag"])
+        self._edit_ids: tuple[int, ...] = tuple(columns["edit"])
+        self._counts: tuple[int, ...] = tuple(columns["count"])
+
         self.edit_counts = {edits[i]: n for i, n in Counter(self._edit_ids).items()}
-        self.known_lemmas = frozenset(self._lemmas)
-        upos = [self.tags[index].upos for index in self._tag_ids]
-        self.lemmas_with_upos = frozenset(zip(self._lemmas, upos, strict=True))
+        self.known_lemmas = dict.fromkeys(self._lemmas)
+        # For each UPOS, the number of rows of each lemma.
+        self.lemma_frequencies: dict[str, dict[str, int]] = {tag.upos: {} for tag in tags}
+        by_tag = [self.lemma_frequencies[tag.upos] for tag in tags]
+        for lemma, tag_id in zip(self._lemmas, self._tag_ids, strict=True):
+            by_tag[tag_id][lemma] = by_tag[tag_id].get(lemma, 0) + 1
         letters = Counter("".join(self.known_lemmas).lower())
         rare = letters.total() * _MIN_LETTER_SHARE
         self.alphabet = frozenset(c for c, n in letters.items() if c.isalpha() and n > rare)
-        self._rules_between = lru_cache(maxsize=1 << 14)(self._count_rules)
 
     @classmethod
     def learn(cls, corpus: GoldCorpus) -> Self:
@@ -67,14 +67,14 @@ class Dictionary:
         words = sorted(corpus.counts, key=lambda w: (_key(w.form), -corpus.counts[w], w))
         edit_ids: dict[Edit | None, int] = {}
         edits = [learn_edit(word.form, word.lemma) for word in words]
-        columns = {
+        columns: dict[str, Sequence[Any]] = {
             "form": [word.form for word in words],
             "lemma": [word.lemma for word in words],
             "tag": [tag_ids[word.tag] for word in words],
             "edit": [edit_ids.setdefault(edit, len(edit_ids)) for edit in edits],
             "count": [corpus.counts[word] for word in words],
         }
-        return cls(list(tag_ids), list(edit_ids), columns)  # type: ignore[arg-type]
+        return cls(list(tag_ids), list(edit_ids), columns)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -83,7 +83,14 @@ class Dictionary:
         return cls([Tag(*fields) for fields in stored["tags"]], edits, stored["columns"])
 
     def to_bytes(self) -> bytes:
-        stored = {"tags": self.tags, "edits": self._edits, "columns": self._columns}
+        columns = {
+            "form": [key[:0:-1] for key in self._keys],
+            "lemma": self._lemmas,
+            "tag": self._tag_ids,
+            "edit": self._edit_ids,
+            "count": self._counts,
+        }
+        stored = {"tags": self.tags, "edits": self.edits, "columns": columns}
         return lzma.compress(json.dumps(stored, ensure_ascii=False, separators=(",", ":")).encode())
 
     def lookup(self, form: str) -> dict[Analysis, int]:
@@ -95,21 +102,20 @@ class Dictionary:
             for row in range(first, bisect_right(self._keys, key, first))
         }
 
-    def neighbourhoods(self, form: str) -> Iterator[tuple[int, range]]:
+    def neighbourhoods(self, form: str) -> list[range]:
         """The rows of the form's shape that share its last 0, 1, 2... characters, while any do."""
         key = _key(form)
+        found = []
         first, last = 0, len(self._keys)
         for length in range(len(form) + 1):
             first = bisect_left(self._keys, key[: length + 1], first, last)
             last = bisect_right(self._keys, key[: length + 1] + _LAST_CHARACTER, first, last)
             if first == last:
-                return
-            yield length, range(first, last)
+                break
+            found.append(range(first, last))
+        return found
 
-    def rules(self, rows: range) -> list[tuple[Rule, int]]:
-        """How many of `rows` follow each (edit, tag), commonest first."""
-        return self._rules_between(rows.start, rows.stop)
-
-    def _count_rules(self, first: int, last: int) -> list[tuple[Rule, int]]:
-        counts = Counter(zip(self._edit_ids[first:last], self._tag_ids[first:last], strict=True))
-        return [((self._edits[edit], self.tags[tag]), n) for (edit, tag), n in counts.most_common()]
+    def count_rules(self, rows: range) -> Counter[tuple[int, int]]:
+        """How many of `rows` have each pair of indices into `edits` and `tags`."""
+        part = slice(rows.start, rows.stop)
+        return Counter(zip(self._edit_ids[part], self._tag_ids[part], strict=True))

@@ -1,6 +1,7 @@
 """A user's table of form, lemma and optional tags."""
 
 import re
+import sys
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from lemmata.document import ABSENT, Tag
 
 class Entry(NamedTuple):
     lemma: str
+    tags: str  # as written
     parts: frozenset[str]  # what a tag must have: `NOUN`, `/N`, `Case=Acc`
 
     def matches(self, tag: Tag) -> bool:
@@ -44,7 +46,8 @@ class Table:
                 continue
             if not (2 <= len(fields) <= 3 and all(fields[:2])):
                 raise line_error(path, number, "expected form, lemma and optional tags, with tabs")
-            entry = Entry(fields[1], _parse_parts("".join(fields[2:])))
+            tags = sys.intern("".join(fields[2:]))
+            entry = Entry(fields[1], tags, _parse_parts(tags))
             self.by_form.setdefault(fields[0], []).append(entry)
         for entries in self.by_form.values():
             entries.sort(key=lambda entry: -len(entry.parts))
@@ -52,6 +55,6 @@ class Table:
     def entries(self, form: str) -> list[Entry]:
         """Those of the exact spelling, else of one with fewer capitals; most specific first."""
         for spelling in (form, form[0] + form[1:].lower(), form.lower()):
-            if spelling in self.by_form:
-                return self.by_form[spelling]
+            if found := self.by_form.get(spelling):
+                return found
         return []

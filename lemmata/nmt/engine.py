@@ -9,9 +9,9 @@ from lemmata.bpe.lines import Ids, LineMaker
 from lemmata.bpe.vocabulary import EOS, Vocabulary
 from lemmata.document import ABSENT, Analysis, Tag
 from lemmata.engine import Search
-from lemmata.lexicon.candidates import CandidateGenerator, Candidates
+from lemmata.lexicon.candidates import CandidateGenerator, Candidates, initial_capitals
 from lemmata.lexicon.choosing import Choice, choose
-from lemmata.nmt.search import Decoded, Target, Windows
+from lemmata.nmt.search import Decoded, Windows
 from lemmata.nmt.settings import Seq2SeqSettings
 from lemmata.runtime.folder import ModelFolder
 from lemmata.runtime.runner import Hardware, Runner
@@ -23,10 +23,10 @@ GRAPH_FILES = {"encode": "seq2seq/encode.onnx", "step": "seq2seq/step.onnx"}
 
 # Chosen on NerKor's dev set.
 _NETWORK_WEIGHT = 0.7
-_PRIOR_WEIGHT = 0.5  # relative to the network's log-probability
+_PRIOR_WEIGHT = 1.0  # relative to the network's log-probability
 _PROPOSAL_LOG_PRIOR = -7.0  # of a grounded analysis that only free decoding thought of
-_MARGIN = 5.0
-_GROUNDED_BEAM = 3
+_MARGIN = 8.0
+_GROUNDED_BEAM = 4
 
 _SORTED_BATCHES = 8  # windows are sorted by length this many batches at a time
 
@@ -92,10 +92,11 @@ class Seq2SeqEngine:
         first = 0
         for forms in sentences:
             contexts = [self._lines.context(form) for form in forms]
+            initials = initial_capitals(forms)
             for position, form in enumerate(forms):
-                candidates = self._generator.candidates(form)
+                candidates = self._generator.candidates(form, initials[position])
                 if len(candidates.log_priors) == 1 and not self._search.free:
-                    settled[first + position] = choose(candidates, candidates.log_priors)
+                    settled[first + position] = choose(candidates, [*candidates.log_priors.items()])
                 else:
                     source = self._lines.source(contexts, position, self._lines.pieces(form, form))
                     yield _Word(first + position, form, candidates, source)
@@ -119,15 +120,15 @@ class Seq2SeqEngine:
             for word, prior in zip(words, priors, strict=True)
         ]
         targets = {
-            window: [Target(ids, _PRIOR_WEIGHT * priors[window][a]) for ids, a in analyses.items()]
+            window: [(ids, _PRIOR_WEIGHT * priors[window][a]) for ids, a in analyses.items()]
             for window, analyses in enumerate(by_symbols)
         }
         scored = windows.score(targets, self._search.beam or _GROUNDED_BEAM, _MARGIN)
         for word, prior, analyses, found in zip(words, priors, by_symbols, scored, strict=True):
-            scores = {
-                analyses[ids]: _NETWORK_WEIGHT * (score + _PRIOR_WEIGHT * prior[analyses[ids]])
+            scores = [
+                (analyses[ids], _NETWORK_WEIGHT * (score + _PRIOR_WEIGHT * prior[analyses[ids]]))
                 for ids, score in found
-            }
+            ]
             yield choose(word.candidates, scores)
 
     def _decode_freely(self, windows: Windows, words: list[_Word]) -> Iterator[Choice]:

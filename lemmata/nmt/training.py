@@ -13,10 +13,11 @@ from typing import Any
 import torch
 from tqdm import tqdm
 
-from lemmata.bpe.vocabulary import BOS, EOS, PAD, Vocabulary
-from lemmata.nmt.examples import Epochs, Example, Examples, batch_by_length
+from lemmata.bpe.vocabulary import BOS, EOS, PAD
+from lemmata.nmt.epochs import Epochs, batch_by_length
+from lemmata.nmt.examples import Example, Examples
 from lemmata.nmt.options import onmt_options
-from lemmata.nmt.settings import Seq2SeqSettings
+from lemmata.progress import progress_bar
 from lemmata.runtime.runner import Hardware, usable_cores
 
 # OpenNMT 3.0.4 calls torch functions that have since been renamed.
@@ -44,11 +45,8 @@ def load_checkpoint(path: Path) -> dict[str, Any]:
 
 
 def fit(
-    train: Examples,
+    epochs: Epochs,
     dev: Examples | None,
-    settings: Seq2SeqSettings,
-    *,
-    seed: int,
     hardware: Hardware,
     checkpoints: Path,
 ) -> dict[str, Any]:
@@ -56,8 +54,8 @@ def fit(
     device = "cuda" if hardware.uses_cuda else "cpu"
     torch.set_num_threads(hardware.threads or usable_cores())
     torch.set_flush_denormal(True)  # arithmetic on denormal numbers is slow on many CPUs
-    epochs = Epochs(train, settings, seed)
-    run = _Run(train.lines.vocabulary, settings, epochs.n_batches, seed, device, checkpoints)
+    settings = epochs.settings
+    run = _Run(epochs, device, checkpoints)
     dev_batches = []
     if dev:
         every = 1 + len(dev.places) // _MAX_DEV_EXAMPLES
@@ -66,13 +64,7 @@ def fit(
         logger.info("resuming after step %d", run.steps_done)
 
     first_epoch, skipped = divmod(run.steps_done, epochs.n_batches)
-    with tqdm(
-        total=settings.epochs * epochs.n_batches,
-        initial=run.steps_done,
-        unit="step",
-        mininterval=0.2 if sys.stderr.isatty() else 30,
-        maxinterval=30,
-    ) as progress:
+    with progress_bar(settings.epochs * epochs.n_batches, "step", run.steps_done) as progress:
         for epoch in range(first_epoch, settings.epochs):
             progress.set_description(f"epoch {epoch + 1}/{settings.epochs}", refresh=False)
             batches = islice(epochs.batches(epoch), skipped, None)
@@ -89,15 +81,8 @@ def fit(
 class _Run:
     """OpenNMT's objects for one training run."""
 
-    def __init__(
-        self,
-        vocabulary: Vocabulary,
-        settings: Seq2SeqSettings,
-        epoch_steps: int,
-        seed: int,
-        device: str,
-        checkpoints: Path,
-    ) -> None:
+    def __init__(self, epochs: Epochs, device: str, checkpoints: Path) -> None:
+        settings, seed = epochs.settings, epochs.seed
         self.path = checkpoints / CHECKPOINT_NAME
         self._seed = seed
         self._device = device
@@ -107,7 +92,7 @@ class _Run:
         opts.train_opts(parser)
         options = parser.parse_args(["-data", "{}", "-src_vocab", ""])
         vars(options).update(
-            onmt_options(settings, epoch_steps, seed),
+            onmt_options(settings, epochs.n_batches, seed),
             data={},
             gpu_ranks=[0] if device == "cuda" else [],
             save_model=str(checkpoints.absolute() / "partial"),
@@ -115,7 +100,7 @@ class _Run:
             report_every=sys.maxsize,
         )
         ArgumentParser.update_model_opts(options)
-        symbols = vocabulary.symbols
+        symbols = epochs.lines.vocabulary.symbols
         vocabs = dict_to_vocabs({"src": symbols, "tgt": symbols, "data_task": "seq2seq"})
 
         torch.manual_seed(seed)

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 from lemmata.errors import ModelError, describe_invalid
+from lemmata.workspace import write_atomically
 
 FORMAT = 1
 CARD_NAME = "model.json"
@@ -92,28 +92,9 @@ def bundled_names() -> list[str]:
     return sorted(names, key=lambda name: (name != "hu", name))
 
 
-def write_folder(path: Path, card: Card, files: Mapping[str, bytes]) -> ModelFolder:
-    """Writes a model to a scratch path, from which `publish` moves it."""
+def write_folder(path: Path, card: Card, files: Mapping[str, bytes]) -> None:
     checksums = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
     card = card.model_copy(update={"files": checksums})
-    shutil.rmtree(path, ignore_errors=True)
     for name, data in {**files, CARD_NAME: f"{card.model_dump_json(indent=1)}\n".encode()}.items():
         (path / name).parent.mkdir(parents=True, exist_ok=True)
-        with (path / name).open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-    return ModelFolder(path, card)
-
-
-def check_vacant(path: Path) -> None:
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise ModelError(f"{path} already exists: move it away, or choose another --out")
-
-
-def publish(scratch: Path, path: Path) -> None:
-    """One rename, so that the folder appears whole or not at all."""
-    check_vacant(path)
-    if path.exists():
-        path.rmdir()
-    scratch.rename(path)
+        write_atomically(path / name, data)

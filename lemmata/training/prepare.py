@@ -4,14 +4,13 @@ import json
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from lemmata.bpe.vocabulary import EOS
 from lemmata.corpus.gold import GoldCorpus
 from lemmata.nmt.examples import Examples, learn_lines
 from lemmata.nmt.options import onmt_options
-from lemmata.runtime.folder import check_vacant, publish
 from lemmata.training.recipe import Recipe
+from lemmata.workspace import check_vacant, new_folder
 
 
 def prepare(
@@ -43,10 +42,7 @@ def prepare(
         "opennmt.yaml": "".join(f"{key}: {json.dumps(value)}\n" for key, value in config.items()),
     }
 
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f".{out.name}.", dir=out.parent) as scratch:
-        draft = Path(scratch) / out.name
-        draft.mkdir()
+    with new_folder(out) as draft:
         (draft / "bpe.model").write_bytes(vocabulary.bpe_model)
         for name, text in texts.items():
             (draft / name).write_text(text, "utf-8", newline="\n")
@@ -58,4 +54,3 @@ def prepare(
                 for source, target in Examples(corpus, lines):
                     sources.write(vocabulary.line(source) + "\n")
                     targets.write(vocabulary.line(target) + "\n")
-        publish(draft, out)

@@ -14,12 +14,13 @@ from lemmata.nmt.settings import PRESETS, Seq2SeqSettings
 class Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
-    engine: Literal["seq2seq"] = "seq2seq"
+    engine: Literal["seq2seq", "hmm"] = "seq2seq"
     language: str = Field(pattern=r"^\S+$")
     preset: str
     seed: int = Field(1, ge=0, lt=2**31)
     licence: str | None = None
     credits: list[str] = []
+    synthetic_weight: float = Field(1.0, gt=0, le=1000)
     seq2seq: Seq2SeqSettings
 
 

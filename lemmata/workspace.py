@@ -1,10 +1,11 @@
-"""A folder for a long job, which only the same job may resume."""
+"""Output that survives a crash: whole files, whole folders, and folders that a job resumes."""
 
 import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -25,8 +26,29 @@ def write_atomically(path: Path, data: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
+    except OSError as error:
+        raise OSError(f"cannot write {path}: {error.strerror}") from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def check_vacant(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path} already exists: move it away, or choose another --out")
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Yields a draft that becomes `path` by one rename, so it appears whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as scratch:
+        draft = Path(scratch) / path.name
+        draft.mkdir()
+        yield draft
+        check_vacant(path)
+        if path.exists():
+            path.rmdir()
+        draft.rename(path)
 
 
 @contextmanager

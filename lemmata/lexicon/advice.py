@@ -1,0 +1,74 @@
+"""An analyser's table, which adds and favours candidates."""
+
+import logging
+from collections import Counter
+from pathlib import Path
+
+from lemmata.document import Analysis, Tag
+from lemmata.lexicon.dictionary import Dictionary
+from lemmata.lexicon.guesser import Shares, normalized
+from lemmata.lexicon.table import Entry, Table, tag_parts
+
+# Chosen on NerKor's dev set, with a table from hunspell-hu.
+_LEMMA_ODDS = 25.0  # for a guess with an entry's lemma
+_ENTRY_ODDS = 40.0  # on top of that, if it has the entry's tags too
+_ADDED_SHARE = 0.01  # of an entry that no guess agrees with, before those odds
+_ADDED_TAGS = 4
+_N_EXAMPLES = 3
+
+logger = logging.getLogger(__name__)
+
+
+class Advice:
+    """Entries that match no tag of the model are left out, and so change nothing."""
+
+    def __init__(self, path: Path, dictionary: Dictionary) -> None:
+        self._table = Table(path)
+        entries = [(form, e) for form, listed in self._table.by_form.items() for e in listed]
+        parts = [(tag, tag_parts(tag)) for tag in dictionary.tags]
+        self._tags: dict[frozenset[str], list[Tag]] = {  # commonest first
+            wanted: [tag for tag, has in parts if wanted <= has][:_ADDED_TAGS]
+            for wanted in {entry.parts for _, entry in entries}
+        }
+        unmatched = [(form, entry) for form, entry in entries if not self._tags[entry.parts]]
+        for form, entry in unmatched:
+            self._table.by_form[form].remove(entry)
+        _report(path, len(entries), unmatched)
+
+    def steer(self, form: str, guesses: Shares) -> Shares:
+        entries = self._table.entries(form)
+        if not entries:
+            return guesses
+        weights = dict(guesses)
+        for entry in entries:
+            fitting = [(a, share) for a, share in guesses.items() if entry.matches(a.tag)]
+            if not any(analysis.lemma == entry.lemma for analysis, _ in fitting):
+                # The form's ending tells the tag better than the tags' frequencies do.
+                added: Shares = {}
+                for (_, tag), share in fitting:
+                    added[Analysis(entry.lemma, tag)] = (
+                        added.get(Analysis(entry.lemma, tag), 0) + share
+                    )
+                tags = enumerate(self._tags[entry.parts], 1)
+                added = added or {Analysis(entry.lemma, tag): rank**-2 for rank, tag in tags}
+                for analysis, share in normalized(added).items():
+                    weights[analysis] = weights.get(analysis, 0) + _ADDED_SHARE * share
+        for analysis in weights:
+            if listed := [entry for entry in entries if entry.lemma == analysis.lemma]:
+                agrees = any(entry.matches(analysis.tag) for entry in listed)
+                weights[analysis] *= _LEMMA_ODDS * (_ENTRY_ODDS if agrees else 1)
+        return normalized(weights)
+
+
+def _report(path: Path, n_entries: int, unmatched: list[tuple[str, Entry]]) -> None:
+    message = (
+        f"{path}: {len(unmatched)} of {n_entries} entries "
+        f"({len(unmatched) / max(1, n_entries):.1%}) match no tag of the model"
+    )
+    if not unmatched:
+        logger.info("%s", message)
+        return
+    by_tags = {entry.tags: form for form, entry in reversed(unmatched)}
+    commonest = Counter(entry.tags for _, entry in unmatched).most_common(_N_EXAMPLES)
+    examples = "; ".join(f"{by_tags[tags]} {tags}" for tags, _ in commonest)
+    logger.warning("%s and are ignored, such as: %s", message, examples)

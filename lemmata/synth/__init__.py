@@ -1,0 +1,1 @@
+"""Synthetic corpora: raw text, labelled by a teacher model on Dask."""

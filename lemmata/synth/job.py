@@ -1,0 +1,187 @@
+"""The driver of `lemmata synth`.
+
+Workers split blocks into sentences, the driver sifts them in the order of the input, and workers
+label what is left. Shard n depends only on blocks 0 to n, so no order of events changes its bytes.
+"""
+
+import gzip
+import hashlib
+import json
+import logging
+import re
+import zlib
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from distributed import Client, Future
+
+from lemmata import __version__
+from lemmata.analyzer import load
+from lemmata.corpus.files import read_lines
+from lemmata.corpus.synthetic import MANIFEST_NAME
+from lemmata.errors import InputError
+from lemmata.progress import progress_bar
+from lemmata.runtime.folder import CARD_NAME, ModelFolder
+from lemmata.synth import worker
+from lemmata.synth.blocks import blocks, survey
+from lemmata.synth.cluster import connect
+from lemmata.synth.settings import SynthSettings
+from lemmata.synth.sieve import Sieve, excluded_keys
+from lemmata.workspace import claim, write_atomically
+
+FORMAT = 1
+_TASKS_PER_THREAD = 2  # in flight at each of the two stages
+
+_WORD_LINE = re.compile(rb"\n\d+\t")
+_Item = TypeVar("_Item")
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    raw: Sequence[Path]
+    teacher: str
+    out: Path
+    settings: SynthSettings
+    engine: str | None = None
+    analyser: Path | None = None
+    exclude: Sequence[Path] = ()
+
+
+def synthesize(
+    job: Job, scheduler: str | None = None, workers: int | None = None, device: str = "auto"
+) -> dict[str, Any]:
+    """Runs the job, or the rest of it, and returns the manifest."""
+    # Loaded here too, so that a bad model or table is reported before any worker starts.
+    analyzer = load(job.teacher, job.engine, "cpu", threads=1, analyser=job.analyser)
+    files = _teacher_files(job)
+    inputs = survey(job.raw, job.out)
+    excluded = excluded_keys(job.exclude, analyzer.segmenter)
+    identity = {
+        "version": __version__,
+        "teacher": {
+            "engine": analyzer.engine,
+            "files": {name: _sha256(data) for name, data in files.items()},
+        },
+        "inputs": [file.sha256 for file in inputs],
+        "exclusions": _sha256(b"".join(sorted(excluded))),
+        "settings": asdict(job.settings),
+    }
+    name = f"lemmata-{_sha256(f'{identity} {job.out.resolve()}'.encode())}"
+
+    with (
+        claim(job.out, identity),
+        closing(Sieve(excluded)) as sieve,
+        connect(scheduler, workers) as client,
+    ):
+        if not client.nthreads():
+            logger.info("waiting for a worker to join")
+        client.register_plugin(worker.Teacher(name, files, analyzer.engine, device))
+        texts = blocks(inputs, job.settings.layout, job.settings.shard_chars, analyzer.segmenter)
+        shards = []
+        with progress_bar(sum(file.characters for file in inputs), "char") as progress:
+            for size, shard in _shards(client, job, name, analyzer.card.language, texts, sieve):
+                shards.append(shard)
+                progress.update(size)
+        client.unregister_worker_plugin(name)
+
+        counts = Counter(sieve.counts)
+        for key in ("sentences", "words"):
+            counts[key] = sum(shard[key] for shard in shards)
+        counts["unsure"] = sieve.n_admitted - counts["sentences"]
+        manifest = {
+            "format": FORMAT,
+            "teacher": {"name": analyzer.model, "engine": analyzer.engine}
+            | analyzer.card.model_dump(include={"language", "licence", "credits", "files"}),
+            "inputs": [file._asdict() | {"path": str(file.path)} for file in inputs],
+            "settings": asdict(job.settings)
+            | {
+                "analyser": job.analyser and str(job.analyser),
+                "exclude": list(map(str, job.exclude)),
+            },
+            "counts": dict(counts),
+            "shards": shards,
+        }
+        write_atomically(job.out / MANIFEST_NAME, json.dumps(manifest, indent=1).encode())
+    return manifest
+
+
+def _shards(
+    client: Client,
+    job: Job,
+    teacher: str,
+    language: str,
+    texts: Iterable[list[str]],
+    sieve: Sieve,
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each block's size and its shard's record, once the shard is on disk."""
+
+    def window() -> int:
+        return _TASKS_PER_THREAD * max(1, sum(client.nthreads().values()))
+
+    def splitting() -> Iterator[tuple[int, Future[Any]]]:
+        for block in texts:
+            arguments = (worker.Parcel(block), job.settings.layout, language)
+            yield (
+                sum(map(len, block)),
+                client.submit(worker.split, *arguments, pure=False, priority=1),
+            )
+
+    def labelling() -> Iterator[tuple[int, Path, Future[bytes] | None]]:
+        for index, (size, split) in enumerate(_ahead(splitting(), window)):
+            # A finished shard's sentences go through the sieve too, which must remember them.
+            fresh = worker.Parcel(
+                [packed for keys, packed in split.result().items if sieve.admits(keys)]
+            )
+            path = job.out / f"{index:06}.conllu.gz"
+            arguments = (fresh, teacher, index, job.settings.min_confidence)
+            yield (
+                size,
+                path,
+                None if path.exists() else client.submit(worker.label, *arguments, pure=False),
+            )
+
+    for size, path, labelled in _ahead(labelling(), window):
+        if labelled is not None:
+            write_atomically(path, labelled.result())
+        yield size, _record(path)
+
+
+def _ahead(items: Iterator[_Item], window: Callable[[], int]) -> Iterator[_Item]:
+    """Draws `window()` items ahead of its consumer, and so keeps that many tasks submitted."""
+    drawn: deque[_Item] = deque()
+    for item in items:
+        drawn.append(item)
+        if len(drawn) > window():
+            yield drawn.popleft()
+    while drawn:
+        yield drawn.popleft()
+
+
+def _record(path: Path) -> dict[str, Any]:
+    data = path.read_bytes()
+    try:
+        text = gzip.decompress(data)
+    except (OSError, EOFError, zlib.error):
+        raise InputError(f"{path} is damaged: delete it, and the same command remakes it") from None
+    n_sentences = text.count(b"\n\n")
+    n_words = len(_WORD_LINE.findall(text))
+    return {"name": path.name, "sentences": n_sentences, "words": n_words, "sha256": _sha256(data)}
+
+
+def _teacher_files(job: Job) -> dict[str, bytes]:
+    folder = ModelFolder.open(job.teacher)
+    files = {name: folder.read(name) for name in folder.card.files}
+    files[CARD_NAME] = (folder.path / CARD_NAME).read_bytes()
+    if job.analyser:
+        files[worker.ANALYSER_NAME] = "".join(line for _, line in read_lines(job.analyser)).encode()
+    return files
+
+
+def _sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

@@ -1,0 +1,81 @@
+"""What runs on a Dask worker. Workers need Lemmata, but no file of the job's."""
+
+import gzip
+import json
+import logging
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Generic, TypeVar
+
+from distributed import WorkerPlugin, get_worker
+
+from lemmata import __version__
+from lemmata.analyzer import Analyzer, load
+from lemmata.corpus.writer import as_conllu
+from lemmata.errors import SetupError
+from lemmata.synth.blocks import sentences_of
+from lemmata.synth.sieve import Keys, keys
+from lemmata.text.segmenter import Segment, Segmenter
+
+ANALYSER_NAME = "analyser.tsv"
+_LOADING = threading.Lock()
+_Item = TypeVar("_Item")
+
+
+class Teacher(WorkerPlugin):
+    """The scheduler hands it to every worker, also to one that joins or restarts later."""
+
+    def __init__(self, name: str, files: Mapping[str, bytes], engine: str, device: str) -> None:
+        self.name = name
+        self._files = files
+        self._engine = engine
+        self._device = device
+        self._version = __version__
+        self._analyzer: Analyzer | None = None
+
+    def analyzer(self) -> Analyzer:
+        with _LOADING:
+            self._analyzer = self._analyzer or self._load()
+            return self._analyzer
+
+    def _load(self) -> Analyzer:
+        if self._version != __version__:
+            raise SetupError(f"a worker has Lemmata {__version__}; the job needs {self._version}")
+        logging.getLogger("lemmata").setLevel(logging.ERROR)  # the driver has said it all
+        with TemporaryDirectory(dir=get_worker().local_directory) as scratch:
+            folder = Path(scratch)
+            for name, data in self._files.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(data)
+            analyser = folder / ANALYSER_NAME if ANALYSER_NAME in self._files else None
+            return load(folder, self._engine, self._device, threads=1, analyser=analyser)
+
+
+@dataclass(frozen=True)
+class Parcel(Generic[_Item]):
+    """Dask looks into every item of a bare list; this it passes on as one value."""
+
+    items: list[_Item]
+
+
+def split(texts: Parcel[str], layout: str, language: str) -> Parcel[tuple[Keys, bytes]]:
+    """Each sentence's keys, and the sentence in a form that the driver need not unpack."""
+    segmenter = Segmenter(language)
+    segments = (s for text in texts.items for s in sentences_of(text, layout, segmenter))
+    return Parcel([(keys(segment.text), json.dumps(segment).encode()) for segment in segments])
+
+
+def label(sentences: Parcel[bytes], teacher: str, shard: int, min_confidence: float) -> bytes:
+    """A shard: gzipped CoNLL-U of the sentences whose every word is sure enough."""
+    plugin = get_worker().plugins[teacher]
+    assert isinstance(plugin, Teacher)
+    segments = (Segment(*json.loads(packed)) for packed in sentences.items)
+    text = "".join(
+        as_conllu(sentence, f"{shard}-{number}")
+        for number, sentence in enumerate(plugin.analyzer().annotate(segments), 1)
+        if all(word.confidence >= min_confidence for word in sentence.words)
+    )
+    return gzip.compress(text.encode(), compresslevel=5, mtime=0)
