@@ -20,6 +20,8 @@ from lemmata.lexicon.table import Table
 from lemmata.nmt.engine import Seq2SeqEngine
 from lemmata.runtime.folder import ModelFolder
 from lemmata.runtime.runner import Hardware
+from lemmata.text.contractions import Splitter
+from lemmata.text.language import load_language
 from lemmata.text.segmenter import Segment, Segmenter
 
 ENGINES: dict[str, Callable[[ModelFolder, CandidateGenerator, Hardware, Search], Engine]] = {
@@ -80,7 +82,8 @@ class Analyzer:
         self.engine = engine_name
         self.card = folder.card
         self.dictionary = dictionary
-        self.segmenter = Segmenter(folder.card.language)
+        language = load_language(folder.card.language)
+        self.segmenter = Segmenter(language, Splitter.load(folder, language, dictionary))
         self._engine = engine
         self._lexicon = lexicon
 

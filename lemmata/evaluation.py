@@ -1,30 +1,76 @@
-"""Scores an analyzer on the words of a gold corpus."""
+"""Scores an analyzer against a gold corpus: on the corpus's own words, or from its raw text."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from lemmata.analyzer import Analyzer
+from lemmata.corpus.alignment import Segmentation, Span, align_words
 from lemmata.corpus.gold import normalize
-from lemmata.corpus.metrics import Scorer
+from lemmata.corpus.metrics import Scorer, f1
 from lemmata.corpus.reader import read_corpus
+from lemmata.corpus.sentence import CorpusSentence
+from lemmata.document import Analysis
 from lemmata.errors import InputError
 
+_Pair = tuple[str, Analysis, Analysis]  # a form, its gold analysis and the analyzer's
 
-def evaluate(analyzer: Analyzer, paths: Sequence[Path], n_errors: int = 10) -> dict[str, Any]:
+
+def evaluate(
+    analyzer: Analyzer, paths: Sequence[Path], n_errors: int = 10, *, from_text: bool = False
+) -> dict[str, Any]:
     """The JSON that `lemmata evaluate --json` prints."""
-    scorer = Scorer()
-    for sentence, choices in analyzer.choices(read_corpus(paths), lambda gold: gold.forms):
-        for form, gold, choice in zip(sentence.forms, sentence.analyses, choices, strict=True):
-            form = normalize(form)
-            gold = gold._replace(lemma=normalize(gold.lemma))
-            scorer.add(form, gold, choice.ranking[0][0], len(analyzer.dictionary.lookup(form)))
+    report: dict[str, Any] = {"model": analyzer.model, "engine": analyzer.engine}
+    if from_text:
+        gold, found, pairs = _analyze_text(analyzer, list(read_corpus(paths)))
+        scorer = _score(analyzer, pairs)
+        n_words = (len(gold.words), len(found.words))
+        report["f1"] = {
+            "Tokens": _span_f1(gold.tokens, found.tokens),
+            "Sentences": _span_f1(gold.sentences, found.sentences),
+            "Words": f1(len(pairs), *n_words),
+        } | {measure: f1(n_right, *n_words) for measure, n_right in scorer.n_right().items()}
+    else:
+        scorer = _score(analyzer, _analyze_words(analyzer, read_corpus(paths)))
     scores = scorer.scores()
     if not scores["all"]["words"]:
-        raise InputError(f"no words in {', '.join(map(str, paths))}")
-    return {
-        "model": analyzer.model,
-        "engine": analyzer.engine,
-        "scores": scores,
-        "errors": scorer.errors(n_errors),
-    }
+        raise InputError(f"no words to score in {', '.join(map(str, paths))}")
+    return report | {"scores": scores, "errors": scorer.errors(n_errors)}
+
+
+def raw_text(corpus: Iterable[CorpusSentence]) -> str:
+    """Sentences run on, as in the CoNLL 2018 task, unless a comment marks a new paragraph."""
+    return "".join(("\n\n" if s.opens_paragraph else " ") + s.text() for s in corpus).lstrip()
+
+
+def _analyze_words(analyzer: Analyzer, corpus: Iterable[CorpusSentence]) -> Iterator[_Pair]:
+    for sentence, choices in analyzer.choices(corpus, lambda gold: gold.forms):
+        found = (choice.ranking[0][0] for choice in choices)
+        yield from zip(sentence.forms, sentence.analyses, found, strict=True)
+
+
+def _analyze_text(
+    analyzer: Analyzer, corpus: list[CorpusSentence]
+) -> tuple[Segmentation, Segmentation, list[_Pair]]:
+    gold, found = Segmentation(), Segmentation()
+    for sentence in corpus:
+        gold.add_sentence([(t.form, sentence.forms[t.first : t.after]) for t in sentence.tokens()])
+    analyses: list[Analysis] = []
+    segments = analyzer.segmenter.sentences(raw_text(corpus))
+    for segment, choices in analyzer.choices(segments, lambda segment: segment.forms):
+        found.add_sentence(segment.tokens())
+        analyses += (choice.ranking[0][0] for choice in choices)
+    words = [word for s in corpus for word in zip(s.forms, s.analyses, strict=True)]
+    return gold, found, [(*words[g], analyses[f]) for g, f in align_words(gold.words, found.words)]
+
+
+def _score(analyzer: Analyzer, pairs: Iterable[_Pair]) -> Scorer:
+    scorer = Scorer()
+    for form, gold, found in pairs:
+        form, gold = normalize(form), gold._replace(lemma=normalize(gold.lemma))
+        scorer.add(form, gold, found, len(analyzer.dictionary.lookup(form)))
+    return scorer
+
+
+def _span_f1(gold: Collection[Span], found: Collection[Span]) -> float:
+    return f1(len(set(gold) & set(found)), len(gold), len(found))

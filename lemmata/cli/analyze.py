@@ -9,7 +9,8 @@ from pathlib import Path
 from lemmata.analyzer import Analyzer
 from lemmata.cli.options import add_analyzer, load_analyzer
 from lemmata.corpus.files import STDIN, format_suffix, read_lines
-from lemmata.corpus.reader import CONLLU_SUFFIXES, CorpusSentence, read_file
+from lemmata.corpus.reader import CONLLU_SUFFIXES, read_file
+from lemmata.corpus.sentence import CorpusSentence
 from lemmata.corpus.writer import FORMATS, as_annotated
 from lemmata.errors import InputError
 from lemmata.text.segmenter import Segment

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from lemmata.corpus.reader import CorpusSentence, read_corpus
+from lemmata.corpus.reader import read_corpus
+from lemmata.corpus.sentence import CorpusSentence, Token
 from lemmata.document import ABSENT, Tag
 from lemmata.errors import InputError
 
@@ -43,17 +44,23 @@ def gold_words(sentence: CorpusSentence) -> list[GoldWord]:
 class GoldCorpus:
     sentences: list[list[GoldWord]]
     counts: Counter[GoldWord]
+    contractions: dict[int, list[Token]]  # by the index of their sentence
 
     @classmethod
     def read(cls, paths: Iterable[Path]) -> "GoldCorpus":
         paths = list(paths)
         shared: dict[GoldWord, GoldWord] = {}
         sentences = []
-        for sentence in read_corpus(paths):
+        contractions = {}
+        for index, sentence in enumerate(read_corpus(paths)):
+            if found := sentence.contractions.values():
+                contractions[index] = [t._replace(form=normalize(t.form)) for t in found]
             sentences.append([shared.setdefault(word, word) for word in gold_words(sentence)])
         if not any(set(word.tag) != {ABSENT} for word in shared):
             raise InputError(f"no tagged words in {', '.join(map(str, paths))}")
-        return cls(sentences, Counter(word for sentence in sentences for word in sentence))
+        return cls(
+            sentences, Counter(word for sentence in sentences for word in sentence), contractions
+        )
 
     def checksum(self) -> str:
         digest = hashlib.sha256()

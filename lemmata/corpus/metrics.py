@@ -39,6 +39,10 @@ MEASURES: dict[str, Callable[[Analysis], object]] = {
 }
 
 
+def f1(n_right: int, n_gold: int, n_found: int) -> float:
+    return round(200 * n_right / max(1, n_gold + n_found), 3)
+
+
 class Scorer:
     def __init__(self) -> None:
         self._words: Counter[str] = Counter()
@@ -70,6 +74,9 @@ class Scorer:
             | {name: self._percent(group, name) for name in MEASURES}
             for group in GROUPS
         }
+
+    def n_right(self) -> dict[str, int]:
+        return {name: self._words["all"] - self._wrong["all", name] for name in MEASURES}
 
     def errors(self, n: int) -> dict[str, list[dict[str, Any]]]:
         return {

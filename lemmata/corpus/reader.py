@@ -2,57 +2,27 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
 from lemmata.corpus.files import files_under, format_suffix, line_error, read_lines
+from lemmata.corpus.sentence import (
+    COLUMNS_COMMENT,
+    CONLLU_COLUMNS,
+    VERTICAL_COLUMNS,
+    WORD_TAG_COLUMNS,
+    CorpusSentence,
+    Token,
+)
 from lemmata.corpus.tags import make_tag
 from lemmata.document import ABSENT, Analysis
 from lemmata.errors import InputError
 
-CONLLU_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
-VERTICAL_COLUMNS = ("FORM", "LEMMA", "XPOS")
-WORD_TAG_COLUMNS = ("FORM", "XPOS")
-COLUMNS_COMMENT = re.compile(r"#\s*global\.columns\s*=(.*)")
-
 CONLLU_SUFFIXES = (".conllu", ".conllup")
 CORPUS_SUFFIXES = (*CONLLU_SUFFIXES, ".conll", ".vert", ".vrt", ".tsv")
-_TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
 _MARKUP = re.compile(r"</?\w[^\t<>]*>")  # <s>, <doc id="7">
 _WORD_TAG = re.compile(r"(\S+)_([^\s_]+)")
-_RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
-
-
-@dataclass(slots=True)
-class CorpusSentence:
-    """The words of a sentence, and all of its lines, so that it can be written back whole."""
-
-    columns: tuple[str, ...]
-    comments: list[str] = field(default_factory=list)
-    rows: list[list[str]] = field(default_factory=list)  # words, ranges and empty nodes
-    word_rows: list[int] = field(default_factory=list)  # where in `rows` each word is
-    forms: list[str] = field(default_factory=list)
-    analyses: list[Analysis] = field(default_factory=list)
-
-    @property
-    def is_conllu(self) -> bool:
-        return self.columns is not VERTICAL_COLUMNS and self.columns is not WORD_TAG_COLUMNS
-
-    def text(self) -> str:
-        """As written, as far as the file says: contractions whole, and spaces by `SpaceAfter`."""
-        for comment in self.comments:
-            if written := _TEXT_COMMENT.match(comment):
-                return written[1].strip()
-        parts = []
-        covered = 0
-        for row in self.rows:
-            values = dict(zip(self.columns, row, strict=True))
-            first, _, last = values.get("ID", "").partition("-")
-            if "." not in first and (not first or int(first) > covered):
-                covered = int(last or first or 0)
-                parts += [values["FORM"], "" if "SpaceAfter=No" in values.get("MISC", "") else " "]
-        return "".join(parts).strip()
+_RANGE_OR_EMPTY_NODE = re.compile(r"(\d{1,9})([-.])(\d{1,9})")
 
 
 def read_corpus(paths: Iterable[Path]) -> Iterator[CorpusSentence]:
@@ -68,7 +38,9 @@ def read_file(path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[CorpusSe
     """Every block of lines in a file; one that holds only comments has no words."""
     columns, lines = _detect_columns(path, iter(lines))
     sentence = CorpusSentence(columns)
-    for number, line in lines:
+    number = 0
+    for given, line in chain(lines, [(0, "")]):  # a last blank line, which files often lack
+        number = given or number
         try:
             ended = _add_line(sentence, line.rstrip("\r\n"))
         except InputError as error:
@@ -76,8 +48,6 @@ def read_file(path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[CorpusSe
         if ended and (sentence.rows or sentence.comments):
             yield sentence
             sentence = CorpusSentence(sentence.columns)
-    if sentence.rows or sentence.comments:
-        yield sentence
 
 
 def corpus_files(path: Path) -> list[Path]:
@@ -120,6 +90,8 @@ def _add_line(sentence: CorpusSentence, line: str) -> bool:
     """Returns whether the line ends the sentence."""
     columns = sentence.columns
     if not line.strip():
+        if _range_is_open(sentence):
+            raise InputError("the sentence ends before the last word of a range")
         return True
     if columns is VERTICAL_COLUMNS and _MARKUP.fullmatch(line.strip()):
         return line.strip() == "</s>"
@@ -141,6 +113,11 @@ def _add_line(sentence: CorpusSentence, line: str) -> bool:
     return False
 
 
+def _range_is_open(sentence: CorpusSentence) -> bool:
+    last = next(reversed(sentence.contractions.values()), None)
+    return last is not None and last.after > len(sentence.forms)
+
+
 def _is_comment(line: str, columns: tuple[str, ...]) -> bool:
     if not line.startswith("#"):
         return False
@@ -156,13 +133,23 @@ def _add_row(sentence: CorpusSentence, row: list[str]) -> None:
         )
     sentence.rows.append(row[: len(columns)])
     values = dict(zip(columns, row, strict=False))
-    if "ID" in values:
-        if _RANGE_OR_EMPTY_NODE.fullmatch(values["ID"]):
-            return
-        if values["ID"] != str(expected := len(sentence.forms) + 1):
-            raise InputError(f"expected ID {expected}, a range or an empty node")
     if not values["FORM"]:
         raise InputError("FORM is empty")
+    if "ID" in values:
+        expected = len(sentence.forms) + 1
+        if other := _RANGE_OR_EMPTY_NODE.fullmatch(values["ID"]):
+            if other[2] == "-":
+                if (
+                    int(other[1]) != expected
+                    or int(other[3]) <= expected
+                    or _range_is_open(sentence)
+                ):
+                    raise InputError(f"expected a range of the words that follow, from {expected}")
+                token = Token(expected - 1, int(other[3]), values["FORM"])
+                sentence.contractions[len(sentence.rows) - 1] = token
+            return
+        if values["ID"] != str(expected):
+            raise InputError(f"expected ID {expected}, a range or an empty node")
     tag = make_tag(values.get("UPOS", ""), values.get("XPOS", ""), values.get("FEATS", ""))
     sentence.word_rows.append(len(sentence.rows) - 1)
     sentence.forms.append(values["FORM"])

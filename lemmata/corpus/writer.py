@@ -4,11 +4,14 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 
-from lemmata.corpus.reader import COLUMNS_COMMENT, CorpusSentence
+from lemmata.corpus.sentence import COLUMNS_COMMENT, CorpusSentence
 from lemmata.corpus.tags import format_feats
 from lemmata.document import ABSENT, Sentence, Word
 
+_SPAN = attrgetter("start", "end")
 _ANALYSIS_COLUMNS = ("LEMMA", "UPOS", "XPOS", "FEATS")
 # Controls and direction overrides would act on a terminal instead of showing.
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -16,10 +19,21 @@ _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 def as_conllu(sentence: Sentence, name: object) -> str:
     lines = [f"# sent_id = {name}", f"# text = {' '.join(sentence.text.split())}"]
-    following = [word.start for word in sentence.words[1:]]
-    for number, (word, start) in enumerate(zip(sentence.words, [*following, -1], strict=True), 1):
-        misc = "SpaceAfter=No" if word.end == start else ABSENT
-        lines.append("\t".join((str(number), word.form, *_analysis(word), "_\t_\t_", misc)))
+    # The words of a contraction share its span.
+    tokens = [(span, list(words)) for span, words in groupby(sentence.words, _SPAN)]
+    starts = {start for (start, _), _ in tokens}
+    number = 0
+    for (start, end), words in tokens:
+        misc = "SpaceAfter=No" if end in starts else ABSENT
+        if len(words) > 1:
+            written = sentence.text[start - sentence.start : end - sentence.start]
+            lines.append(
+                "\t".join((f"{number + 1}-{number + len(words)}", written, *"_" * 7, misc))
+            )
+            misc = ABSENT
+        for word in words:
+            number += 1
+            lines.append("\t".join((str(number), word.form, *_analysis(word), "_\t_\t_", misc)))
     return "\n".join(lines) + "\n\n"
 
 

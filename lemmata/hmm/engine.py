@@ -34,9 +34,11 @@ class _Emissions(NamedTuple):
 
 
 class HmmEngine:
-    def __init__(self, transitions: Transitions, generator: CandidateGenerator, beam: int) -> None:
+    def __init__(
+        self, transitions: Transitions, generator: CandidateGenerator, beam: int | None = None
+    ) -> None:
         self._generator = generator
-        self._beam = beam
+        self._beam = beam or _BEAM
         self._states = transitions.states
         self._base = len(transitions.states.classes)
         self._unigram = float(transitions.weights[0])
@@ -52,7 +54,7 @@ class HmmEngine:
         transitions = Transitions.from_bytes(
             folder.read(TRANSITIONS_FILE), generator.dictionary.tags
         )
-        return cls(transitions, generator, search.beam or _BEAM)
+        return cls(transitions, generator, search.beam)
 
     def analyze(self, sentences: Sequence[Sequence[str]]) -> list[Choice]:
         choices = []

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
-from lemmata.document import Analysis
+from lemmata.document import ABSENT, Analysis
 from lemmata.lexicon.advice import Advice
 from lemmata.lexicon.dictionary import Dictionary, shape
 from lemmata.lexicon.edits import learn_edit
@@ -28,6 +28,7 @@ _MIN_RESEMBLANCE = 0.6
 
 _MAX_WORD_CHARS = 64
 _ADDRESS = re.compile(r"://|^www\.|^mailto:|\w@\w", re.IGNORECASE)
+_QUOTES = ('"', "``", "''", *"„“”«»‚‘’‹›'‟‛⹂")
 _OPENS_SENTENCE = re.compile(r"[:.!?…\"'„“«»‘‚(–—-]+|``")
 
 
@@ -50,6 +51,9 @@ class CandidateGenerator:
         self._advice = advice
         self._guesser = Guesser(dictionary)
         self._has_lowering = any(edit and edit.lower for edit in dictionary.edit_counts)
+        # Whichever quotation marks the corpus has, all of them are punctuation.
+        marks = (a.tag for form in (*_QUOTES, "(", ",", ".") for a in dictionary.lookup(form))
+        self._quote_tag = next((tag for tag in marks if tag.upos in ("PUNCT", ABSENT)), None)
         self._cached = lru_cache(maxsize=1 << 15)(self._generate)
 
     def candidates(self, form: str, initial: bool = False) -> Candidates:
@@ -74,6 +78,10 @@ class CandidateGenerator:
     def _generate(self, form: str, initial: bool) -> Candidates:
         attested = self.dictionary.lookup(form)
         n_seen = sum(attested.values())
+        if form in _QUOTES:
+            marks = (a for a in attested if a.tag.upos in ("PUNCT", ABSENT))
+            if analysis := next(marks, self._quote_tag and Analysis(form, self._quote_tag)):
+                return Candidates({analysis: 0.0}, n_seen)
         weights: defaultdict[Analysis, float] = defaultdict(float, attested)
         if n_seen < _CLOSED_COUNT:
             guesses = self._guess(form, initial)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from lemmata.corpus.gold import GoldCorpus
+from lemmata.corpus.gold import GoldWord
 from lemmata.document import Analysis, Tag
 from lemmata.lexicon.edits import Edit, learn_edit
 
@@ -62,9 +62,9 @@ class Dictionary:
         self.alphabet = frozenset(c for c, n in letters.items() if c.isalpha() and n > rare)
 
     @classmethod
-    def learn(cls, corpus: GoldCorpus) -> Self:
-        tag_ids = {tag: index for index, tag in enumerate(corpus.tags())}
-        words = sorted(corpus.counts, key=lambda w: (_key(w.form), -corpus.counts[w], w))
+    def learn(cls, counts: Counter[GoldWord], tags: Sequence[Tag]) -> Self:
+        tag_ids = {tag: index for index, tag in enumerate(tags)}
+        words = sorted(counts, key=lambda w: (_key(w.form), -counts[w], w))
         edit_ids: dict[Edit | None, int] = {}
         edits = [learn_edit(word.form, word.lemma) for word in words]
         columns: dict[str, Sequence[Any]] = {
@@ -72,7 +72,7 @@ class Dictionary:
             "lemma": [word.lemma for word in words],
             "tag": [tag_ids[word.tag] for word in words],
             "edit": [edit_ids.setdefault(edit, len(edit_ids)) for edit in edits],
-            "count": [corpus.counts[word] for word in words],
+            "count": [counts[word] for word in words],
         }
         return cls(list(tag_ids), list(edit_ids), columns)
 

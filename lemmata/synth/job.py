@@ -85,7 +85,7 @@ def synthesize(
         texts = blocks(inputs, job.settings.layout, job.settings.shard_chars, analyzer.segmenter)
         shards = []
         with progress_bar(sum(file.characters for file in inputs), "char") as progress:
-            for size, shard in _shards(client, job, name, analyzer.card.language, texts, sieve):
+            for size, shard in _shards(client, job, name, texts, sieve):
                 shards.append(shard)
                 progress.update(size)
         client.unregister_worker_plugin(name)
@@ -115,7 +115,6 @@ def _shards(
     client: Client,
     job: Job,
     teacher: str,
-    language: str,
     texts: Iterable[list[str]],
     sieve: Sieve,
 ) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -126,7 +125,7 @@ def _shards(
 
     def splitting() -> Iterator[tuple[int, Future[Any]]]:
         for block in texts:
-            arguments = (worker.Parcel(block), job.settings.layout, language)
+            arguments = (worker.Parcel(block), job.settings.layout, teacher)
             yield (
                 sum(map(len, block)),
                 client.submit(worker.split, *arguments, pure=False, priority=1),

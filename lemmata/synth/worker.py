@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from distributed import WorkerPlugin, get_worker
 
@@ -18,7 +18,7 @@ from lemmata.corpus.writer import as_conllu
 from lemmata.errors import SetupError
 from lemmata.synth.blocks import sentences_of
 from lemmata.synth.sieve import Keys, keys
-from lemmata.text.segmenter import Segment, Segmenter
+from lemmata.text.segmenter import Segment
 
 ANALYSER_NAME = "analyser.tsv"
 _LOADING = threading.Lock()
@@ -61,21 +61,23 @@ class Parcel(Generic[_Item]):
     items: list[_Item]
 
 
-def split(texts: Parcel[str], layout: str, language: str) -> Parcel[tuple[Keys, bytes]]:
+def _analyzer(teacher: str) -> Analyzer:
+    return cast(Teacher, get_worker().plugins[teacher]).analyzer()
+
+
+def split(texts: Parcel[str], layout: str, teacher: str) -> Parcel[tuple[Keys, bytes]]:
     """Each sentence's keys, and the sentence in a form that the driver need not unpack."""
-    segmenter = Segmenter(language)
+    segmenter = _analyzer(teacher).segmenter
     segments = (s for text in texts.items for s in sentences_of(text, layout, segmenter))
     return Parcel([(keys(segment.text), json.dumps(segment).encode()) for segment in segments])
 
 
 def label(sentences: Parcel[bytes], teacher: str, shard: int, min_confidence: float) -> bytes:
     """A shard: gzipped CoNLL-U of the sentences whose every word is sure enough."""
-    plugin = get_worker().plugins[teacher]
-    assert isinstance(plugin, Teacher)
     segments = (Segment(*json.loads(packed)) for packed in sentences.items)
     text = "".join(
         as_conllu(sentence, f"{shard}-{number}")
-        for number, sentence in enumerate(plugin.analyzer().annotate(segments), 1)
+        for number, sentence in enumerate(_analyzer(teacher).annotate(segments), 1)
         if all(word.confidence >= min_confidence for word in sentence.words)
     )
     return gzip.compress(text.encode(), compresslevel=5, mtime=0)

@@ -1,34 +1,64 @@
-"""What the tokenizer and the chunker know of one language; the data is in `languages/`."""
+"""What the front end knows of one language. The data is in `languages/`."""
 
 import tomllib
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+# Both are written as one string with spaces between the words.
+WordSet = Annotated[frozenset[str], BeforeValidator(str.split)]
+Words = Annotated[tuple[str, ...], BeforeValidator(str.split)]
 
 
-@dataclass(frozen=True)
-class Language:
-    """The defaults serve any language without a file. `hu.toml` explains the fields."""
+class Clitics(BaseModel):
+    """Pronouns that hyphens join to a verb, or put inside it."""
 
-    abbreviations: frozenset[str] = frozenset()
-    final_abbreviations: frozenset[str] = frozenset()
-    initials: frozenset[str] = frozenset()
-    openers: frozenset[str] = frozenset()
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    pronouns: WordSet
+    fused: dict[str, Words]  # two pronouns written as one
+    shortened: dict[str, str]  # a pronoun that has lost a letter to the next
+    endings: WordSet  # of the verb, which follow the pronouns in mesoclisis
+    stem_ends: dict[str, str]  # how the stem's last letter is written with its ending back on
+
+
+class Language(BaseModel):
+    """The defaults serve any language without a file. Word lists are in lower case."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    abbreviations: WordSet = frozenset()  # keep their period
+    final_abbreviations: WordSet = frozenset()  # and often end a sentence too, as `etc.` does
+    number_abbreviations: WordSet = frozenset()  # are ordinary words, unless a number follows
+    initials: WordSet = frozenset()  # of more than one letter
+    openers: WordSet = frozenset()  # have a capital only at the start of a sentence
+    headlines_run_on: bool = False  # an opener starts a sentence even with no mark before it
+    labelled: WordSet = frozenset()  # ...unless it is a letter after one of these: `vitamina A`
+    capitalised_asides: bool = False  # `– Vens? – João sorriu.` is one sentence, not two
+
     ordinal_period: bool = False
-    before_ordinal: frozenset[str] = frozenset()
-    after_ordinal: frozenset[str] = frozenset()
-    word_joiners: tuple[str, ...] = ()
-    particles: tuple[str, ...] = ()
+    before_ordinal: WordSet = frozenset()
+    after_ordinal: WordSet = frozenset()
+
+    # Regular expressions.
+    tokens: tuple[str, ...] = ()  # whole tokens, tried before the shared rules
+    word_joiners: tuple[str, ...] = ()  # continue a word, and letters may follow
+    word_endings: tuple[str, ...] = ()  # end a word
+    particles: tuple[str, ...] = ()  # are cut off a word
+
+    contractions: dict[str, Words] = {}
+    # Contractions that may also be one word, each with parts of the tag that it then has.
+    ambiguous: dict[str, WordSet] = {}
+    clitics: Clitics | None = None
 
 
 @cache
 def load_language(code: str) -> Language:
-    """`hu-HU` and `hu_szeged` are `hu`."""
+    """`pt-BR` and `pt_bosque` are `pt`."""
     name = code.lower().replace("_", "-").partition("-")[0] + ".toml"
     for file in files("lemmata.text").joinpath("languages").iterdir():
         if file.name == name:
-            data = tomllib.loads(file.read_text("utf-8"))
-            lists = {k: frozenset(v.split()) for k, v in data.items() if isinstance(v, str)}
-            patterns = {k: tuple(v) for k, v in data.items() if isinstance(v, list)}
-            return Language(**{**data, **lists, **patterns})
+            return Language.model_validate(tomllib.loads(file.read_text("utf-8")))
     return Language()

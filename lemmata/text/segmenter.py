@@ -1,13 +1,15 @@
 """Raw text to sentences of words, with offsets into the text as it came."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from lemmata.text.chunker import sentence_starts
 from lemmata.text.cleaning import CleanText
-from lemmata.text.language import load_language
+from lemmata.text.contractions import Splitter
+from lemmata.text.language import Language
 from lemmata.text.tokenizer import Tokenizer
 
 _BLOCK_CHARS = 1 << 16
@@ -41,10 +43,33 @@ class Segment(NamedTuple):
             [(offset + start, offset + end) for start, end in spans] if offset else spans,
         )
 
+    def with_words(self, split: Mapping[int, Sequence[str]]) -> "Segment":
+        """Puts the words of contractions in their tokens' places; they share its span."""
+        forms: list[str] = []
+        spans: list[tuple[int, int]] = []
+        done = 0
+        for at, words in split.items():
+            forms += (*self.forms[done:at], *words)
+            spans += (*self.spans[done:at], *[self.spans[at]] * len(words))
+            done = at + 1
+        return Segment(
+            self.text, self.start, [*forms, *self.forms[done:]], [*spans, *self.spans[done:]]
+        )
+
+    def tokens(self) -> list[tuple[str, list[str]]]:
+        """Each token as it is written, with its words."""
+        return [
+            (self.text[start - self.start : end - self.start], [form for _, form in words])
+            for (start, end), words in groupby(
+                zip(self.spans, self.forms, strict=True), itemgetter(0)
+            )
+        ]
+
 
 class Segmenter:
-    def __init__(self, language: str) -> None:
-        self._language = load_language(language)
+    def __init__(self, language: Language, splitter: Splitter | None = None) -> None:
+        self._language = language
+        self._splitter = splitter
         self._tokenizer = Tokenizer(self._language)
 
     def sentences(self, text: str, offset: int = 0, *, whole: bool = False) -> list[Segment]:
@@ -55,10 +80,12 @@ class Segmenter:
             return []
         starts = [0] if whole else sentence_starts(clean.text, tokens, self._language)
         spans = clean.original_spans(tokens.spans)
-        return [
-            Segment.of_spans(text, spans[first:after], offset)
-            for first, after in pairwise([*starts, len(spans)])
-        ]
+        segments = []
+        for first, after in pairwise([*starts, len(spans)]):
+            segment = Segment.of_spans(text, spans[first:after], offset)
+            split = self._splitter.split(tokens.forms[first:after]) if self._splitter else None
+            segments.append(segment.with_words(split) if split else segment)
+        return segments
 
     def stream(self, parts: Iterable[str]) -> Iterator[Segment]:
         """The sentences of a text that comes in parts, cut anywhere."""
@@ -71,9 +98,9 @@ class Segmenter:
             if size >= enough:
                 text = "".join(held)
                 segments = self.sentences(text, offset)
-                # The last sentence may go on, and the cut may be all that made it a new one.
-                yield from segments[:-2]
-                used = segments[-2].start - offset if len(segments) > 2 else 0
+                n_done = _n_settled(text, offset, segments)
+                yield from segments[:n_done]
+                used = segments[n_done].start - offset if n_done else 0
                 held, offset, size = [text[used:]], offset + used, len(text) - used
                 enough = 2 * size + _BLOCK_CHARS  # doubling keeps an endless sentence linear
         yield from self.sentences("".join(held), offset)
@@ -87,3 +114,13 @@ class Segmenter:
             elif spans := [match.span() for match in re.finditer(r"\S+", line)]:
                 yield Segment.of_spans(line, spans, offset)
             offset += len(line)
+
+
+def _n_settled(text: str, offset: int, segments: list[Segment]) -> int:
+    """The last sentence may go on, and the cut may be all that made it a new one. The rest of
+    their line is kept back too, if it began in sight, since dialogue is followed along a line."""
+    latest = max(0, len(segments) - 2)
+    line_starts = (
+        at for at in range(latest, 0, -1) if text[segments[at].start - offset - 1] == "\n"
+    )
+    return next(line_starts, latest)

@@ -18,6 +18,8 @@ from lemmata.nmt.epochs import Epochs
 from lemmata.nmt.examples import Examples, learn_lines
 from lemmata.runtime.folder import Card, write_folder
 from lemmata.runtime.runner import Hardware
+from lemmata.text.language import load_language
+from lemmata.training.contractions import contraction_files
 from lemmata.training.recipe import Recipe
 from lemmata.workspace import check_vacant, claim, new_folder
 
@@ -65,7 +67,8 @@ def train(
         transitions = learn_transitions(data.gold, extra, recipe.synthetic_weight)
         files = {TRANSITIONS_FILE: transitions.to_bytes()}
     # Gold words only: a teacher's label can never displace a gold one, nor make a word known.
-    files[DICTIONARY_FILE] = Dictionary.learn(data.gold).to_bytes()
+    files[DICTIONARY_FILE] = Dictionary.learn(data.gold.counts, data.gold.tags()).to_bytes()
+    files |= contraction_files(data.gold, load_language(recipe.language))
 
     with new_folder(out) as draft:
         write_folder(draft, card, files)
