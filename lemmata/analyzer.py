@@ -1,5 +1,6 @@
 """The pipeline from text to Document, and the table of engines."""
 
+import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -87,8 +88,9 @@ class Analyzer:
         self._engine = engine
         self._lexicon = lexicon
 
-    def analyze(self, text: str, *, alternatives: int = 0) -> Document:
-        return next(self.pipe([text], alternatives=alternatives))
+    def analyze(self, text: str, *, lines: bool = False, alternatives: int = 0) -> Document:
+        """With `lines`, each line is one sentence."""
+        return next(self.pipe([text], lines=lines, alternatives=alternatives))
 
     def analyze_tokens(
         self, sentences: Iterable[Sequence[str]], *, alternatives: int = 0
@@ -97,11 +99,13 @@ class Analyzer:
         segments = Segment.of_sentences(_checked_tokens(sentences))
         return Document(self.model, self.engine, list(self.annotate(segments, alternatives)))
 
-    def pipe(self, texts: Iterable[str], *, alternatives: int = 0) -> Iterator[Document]:
+    def pipe(
+        self, texts: Iterable[str], *, lines: bool = False, alternatives: int = 0
+    ) -> Iterator[Document]:
         """A Document for each text, in order. Short texts are batched, which is faster."""
         if isinstance(texts, str):
             raise InputError("pipe takes many texts; give one to analyze")
-        segmented = (self.segmenter.sentences(_checked_text(text)) for text in texts)
+        segmented = (self._segments(text, lines) for text in texts)
         for batch in _batches(segmented, lambda found: sum(len(s.forms) for s in found)):
             sentences = self.annotate((s for segments in batch for s in segments), alternatives)
             for segments in batch:
@@ -132,6 +136,13 @@ class Analyzer:
                     choices = [obey_lexicon(choice, form, lexicon) for choice, form in pairs]
                 yield sentence, choices
 
+    def _segments(self, text: str, lines: bool) -> list[Segment]:
+        if not isinstance(text, str):
+            raise InputError(f"text must be a string, not {type(text).__name__}")
+        if lines:
+            return list(self.segmenter.lines(io.StringIO(text, newline="")))
+        return self.segmenter.sentences(text)
+
 
 def _batches(items: Iterable[_Item], n_words: Callable[[_Item], int]) -> Iterator[list[_Item]]:
     batch: list[_Item] = []
@@ -144,12 +155,6 @@ def _batches(items: Iterable[_Item], n_words: Callable[[_Item], int]) -> Iterato
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def _checked_text(text: object) -> str:
-    if not isinstance(text, str):
-        raise InputError(f"text must be a string, not {type(text).__name__}")
-    return text
 
 
 def _checked_tokens(sentences: Iterable[Sequence[str]]) -> Iterator[Sequence[str]]:

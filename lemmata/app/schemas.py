@@ -1,6 +1,6 @@
 """The bodies of requests and of answers other than `Document`."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -20,6 +20,9 @@ class AnalyzeRequest(BaseModel):
         ]
         | None
     ) = Field(None, description="Sentences, each a list of words.")
+    layout: Literal["text", "lines"] = Field(
+        "text", alias="from", description="With `lines`, each line of `text` is one sentence."
+    )
     model: str | None = Field(None, description="A loaded model; by default the first.")
     engine: str | None = Field(None, description="By default the best that the model holds.")
     alternatives: int = Field(0, ge=0, le=MAX_ALTERNATIVES, description="Analyses to list a word.")

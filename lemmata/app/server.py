@@ -55,7 +55,9 @@ def create_app(analyzers: Sequence[Analyzer]) -> FastAPI:
         if asked.tokens is not None:
             document = analyzer.analyze_tokens(asked.tokens, alternatives=asked.alternatives)
         else:
-            document = analyzer.analyze(asked.text or "", alternatives=asked.alternatives)
+            document = analyzer.analyze(
+                asked.text or "", lines=asked.layout == "lines", alternatives=asked.alternatives
+            )
         return to_json(document.to_dict())
 
     return app

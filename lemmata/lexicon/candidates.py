@@ -61,6 +61,19 @@ class CandidateGenerator:
         generate = self._cached if len(form) <= _MAX_WORD_CHARS else self._generate
         return generate(form, initial)
 
+    def usual_case(self, forms: Sequence[str]) -> Sequence[str]:
+        """A sentence in ALL CAPS as the corpus would have written it; any other as it is."""
+        if not "".join(forms).isupper():
+            return forms
+        first, *rest = (
+            max(
+                (form.lower(), form.capitalize(), form),
+                key=lambda spelling: sum(self.dictionary.lookup(spelling).values()),
+            )
+            for form in forms
+        )
+        return [first[0].upper() + first[1:], *rest]
+
     def is_grounded(self, form: str, lemma: str) -> bool:
         """Whether a lemma that an engine thought of itself may be given to `form`."""
         if lemma == form:

@@ -91,14 +91,17 @@ class Seq2SeqEngine:
         """A word with one candidate needs no network, and goes straight to `settled`."""
         first = 0
         for forms in sentences:
-            contexts = [self._lines.context(form) for form in forms]
+            read = self._generator.usual_case(forms)
+            contexts = [self._lines.context(form) for form in read]
             initials = initial_capitals(forms)
             for position, form in enumerate(forms):
                 candidates = self._generator.candidates(form, initials[position])
                 if len(candidates.log_priors) == 1 and not self._search.free:
                     settled[first + position] = choose(candidates, [*candidates.log_priors.items()])
                 else:
-                    source = self._lines.source(contexts, position, self._lines.pieces(form, form))
+                    source = self._lines.source(
+                        contexts, position, self._lines.pieces(read[position], form)
+                    )
                     yield _Word(first + position, form, candidates, source)
             first += len(forms)
 

@@ -1,0 +1,110 @@
+import subprocess
+import sys
+from typing import NamedTuple
+
+import pytest
+import toy
+from hypothesis import settings
+
+import lemmata
+from lemmata.cli.main import main
+
+settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+TINY_RECIPE = """
+language = "hu"
+[seq2seq]
+bpe_pieces = 330
+hidden_width = 48
+embedding_width = 48
+epochs = 14
+decay_from_epoch = 12
+batch_size = 32
+learning_rate = 0.01
+dropout = 0.05
+subsample_above = 0
+bfloat16 = false
+"""
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    def refusal(self):
+        """The one line that a failed command printed last."""
+        assert self.status == 1
+        assert "Traceback" not in self.err
+        line = self.err.splitlines()[-1]
+        assert line.startswith("lemmata: ")
+        return line
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        capsys.readouterr()
+        return Result(main(list(map(str, arguments))), *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def spawn():
+    """Starts `python -m ...`, and kills what still runs when the test ends."""
+    processes = []
+
+    def start(*arguments, **options):
+        command = [sys.executable, "-m", *map(str, arguments)]
+        processes.append(subprocess.Popen(command, text=True, **options))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture(scope="session")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    for name, sentences in {
+        "train": toy.hungarian(300, 1),
+        "dev": toy.hungarian(40, 2),
+        "pt": toy.portuguese(200, 3),
+    }.items():
+        (folder / f"{name}.conllu").write_text(toy.conllu(sentences), "utf-8")
+    (folder / "tiny.toml").write_text(TINY_RECIPE)
+    return folder
+
+
+def trained(data, name, *options):
+    assert main(["train", "--out", str(data / name), *map(str, options)]) == 0
+    return data / name
+
+
+@pytest.fixture(scope="session")
+def seq2seq_model(data):
+    corpora = ["--train", data / "train.conllu", "--dev", data / "dev.conllu"]
+    options = ["--recipe", data / "tiny.toml", "--checkpoints", data / "checkpoints"]
+    return trained(data, "tiny", *corpora, *options, "--device", "cpu", "--threads", 1)
+
+
+@pytest.fixture(scope="session")
+def hmm_model(data):
+    options = ["--engine", "hmm", "--language", "hu", "--train", data / "train.conllu"]
+    return trained(data, "toy-hmm", *options)
+
+
+@pytest.fixture(scope="session")
+def pt_model(data):
+    return trained(
+        data, "toy-pt", "--engine", "hmm", "--language", "pt", "--train", data / "pt.conllu"
+    )
+
+
+@pytest.fixture(scope="session")
+def hu():
+    return lemmata.load("hu", device="cpu")

@@ -1,0 +1,124 @@
+import logging
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import lemmata
+from lemmata.lexicon.candidates import CandidateGenerator
+from lemmata.lexicon.edits import learn_edit
+
+WORDS = st.text("abeÄäg-", min_size=1, max_size=10)
+
+
+@given(WORDS, WORDS)
+def test_an_edit_gives_back_its_lemma(form, lemma):
+    edit = learn_edit(form, lemma)
+    assert (
+        edit.apply(form) == lemma
+        if edit
+        else not set(form.lower()) & set(lemma) or form != form.lower()
+    )
+
+
+@pytest.mark.parametrize(
+    ("seen", "form", "lemma"),
+    [
+        (("almát", "alma"), "kutyát", "kutya"),
+        (("legnagyobb", "nagy"), "leggazdagobb", "gazdag"),
+        (("gemacht", "machen"), "gesagt", "sagen"),
+        (("aufgemacht", "aufmachen"), "abgeholt", "abholen"),
+        (("Häuser", "Haus"), "Wälder", "Wald"),
+        (("Hangot", "hang"), "Kalapot", "kalap"),
+        (("hangot", "hang"), "ot", None),
+    ],
+)
+def test_an_edit_carries_over(seen, form, lemma):
+    assert learn_edit(*seen).apply(form) == lemma
+
+
+def test_only_grounded_lemmas_pass(hu):
+    generator = CandidateGenerator(hu.dictionary)
+    assert generator.is_grounded("blorgokat", "blorg")
+    assert generator.is_grounded("kenyeeret", "kenyér")  # no such edit, but a known lemma like it
+    assert not generator.is_grounded("4)", "Robert")
+    assert not generator.is_grounded("odalent", "odalbben")
+    assert not generator.is_grounded("blorgokat", "ember")
+
+
+@given(st.lists(st.text(min_size=1) | st.text("aáeékltbn-", min_size=1), min_size=1, max_size=6))
+def test_any_tokens_get_a_lemma_and_a_seen_tag(hu, tokens):
+    words = hu.analyze_tokens([tokens]).words
+    assert [word.form for word in words] == tokens
+    seen = {(tag.upos, tag.xpos) for tag in hu.dictionary.tags}
+    for word in words:
+        assert word.lemma
+        assert (word.upos, word.xpos) in seen
+        assert 0 < word.confidence <= 1
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "404)",
+        "Москва",
+        "東京",
+        "مرحبا",
+        "https://példa.hu/házban",
+        "x@y.hu",
+        "31415,92",
+        "👩🏽‍🍳",
+        "\ud800",
+    ],
+)
+def test_what_has_no_ending_is_its_own_lemma(hu, form):
+    assert hu.analyze_tokens([["Ez", form, "volt", "."]]).words[1].lemma == form
+
+
+def test_a_huge_token_is_its_own_lemma(hu):
+    form = "házban" * 10_000
+    assert [word.lemma for word in hu.analyze(form).words] == [form]
+
+
+def table(tmp_path, *lines):
+    (tmp_path / "table.tsv").write_text("\n".join(lines), "utf-8")
+    return tmp_path / "table.tsv"
+
+
+def test_a_lexicon_is_an_order(hmm_model, tmp_path):
+    lexicon = table(tmp_path, "form\tlemma", "vár\tvárni\tVERB", "blöki\tkutya", "A\taz")
+    words = lemmata.load(hmm_model, lexicon=lexicon).analyze("A vár vár Blöki a").words
+    assert [word.lemma for word in words] == ["az", "vár", "várni", "kutya", "a"]
+    assert all(word.known for word in words)
+
+
+def test_a_bad_table_names_the_line(hmm_model, tmp_path):
+    with pytest.raises(lemmata.InputError, match=r"table\.tsv, line 2"):
+        lemmata.load(hmm_model, lexicon=table(tmp_path, "a\tb", "no tabs here"))
+
+
+@pytest.mark.parametrize("model", ["hmm_model", "seq2seq_model"])
+def test_an_analyser_adds_candidates_but_yields_to_gold(request, tmp_path, model):
+    advice = table(tmp_path, "kalapácsot\tkalapácsa\t[/N][Acc]", "hang\tzaj")
+    analyzer = lemmata.load(request.getfixturevalue(model), analyser=advice)
+    words = analyzer.analyze("A hang lát kalapácsot.", alternatives=9).words
+    assert words[1].lemma == "hang"
+    assert ("kalapácsa", "[/N][Acc]") in [(a.lemma, a.xpos) for a in words[3].alternatives]
+    assert not words[3].known
+
+
+def test_an_analyser_overrules_a_guess(hmm_model, tmp_path):
+    text = "A hang lát lovot."
+    assert lemmata.load(hmm_model).analyze(text).words[3].lemma == "lov"
+    advice = table(tmp_path, "lovot\tló\tNOUN Case=Acc")
+    assert lemmata.load(hmm_model, analyser=advice).analyze(text).words[3].lemma == "ló"
+
+
+def test_entries_with_foreign_tags_are_reported_and_change_nothing(hmm_model, tmp_path, caplog):
+    advice = table(tmp_path, "lovot\tló\tN;ACC;SG", "lovban\tló\t[/N][Iness]", "egér\tegér\tNOUN")
+    logging.getLogger("lemmata").propagate = True
+    analyzer = lemmata.load(hmm_model, analyser=advice)
+    assert "2 of 3 entries (66.7%)" in caplog.text
+    assert "lovot N;ACC;SG" in caplog.text
+    text = "A hang lát lovot a lovban."
+    assert analyzer.analyze(text) == lemmata.load(hmm_model).analyze(text)

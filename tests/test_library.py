@@ -1,0 +1,84 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import lemmata
+from lemmata.corpus.synthetic import SyntheticCorpus
+
+STORED = Path(__file__).parent / "data" / "format-1"
+TEXTS = ["Hangot hallott.", "", "A várban vár a királynő. Ég az ég.", "Zümmögő drónokat reptettek."]
+
+
+def test_the_documented_shape(hu):
+    document = hu.analyze("Hangot hallott.").to_dict()
+    word = document["sentences"][0]["words"][0]
+    assert 0.9 < word.pop("confidence") <= 1
+    assert word == {
+        "form": "Hangot",
+        "lemma": "hang",
+        "tags": ["[/N]", "[Acc]"],
+        "upos": "NOUN",
+        "xpos": "[/N][Acc]",
+        "feats": {"Case": "Acc", "Number": "Sing"},
+        "start": 0,
+        "end": 6,
+        "known": bool(hu.dictionary.lookup("Hangot")),
+    }
+    assert (document["model"], document["engine"]) == ("hu", "seq2seq")
+
+
+def test_pipe_gives_what_analyze_gives(hu):
+    assert list(hu.pipe(iter(TEXTS))) == [hu.analyze(text) for text in TEXTS]
+
+
+def test_results_share_no_state(hu):
+    word = hu.analyze("hangot").words[0]
+    word.tags.clear()
+    word.feats.clear()
+    again = hu.analyze("hangot").words[0]
+    assert (again.tags, again.feats["Case"]) == (["[/N]", "[Acc]"], "Acc")
+
+
+def test_given_tokens_and_sentences_stay_as_given(hu):
+    given = [["New York", "a.b,c"], [], ["[Beg]"]]
+    document = hu.analyze_tokens(given)
+    assert [[word.form for word in sentence.words] for sentence in document.sentences] == given
+
+
+@pytest.mark.parametrize("tokens", [["A", "kutya"], [["A", ""]], [[1]], "A kutya"])
+def test_bad_tokens(hu, tokens):
+    with pytest.raises(lemmata.InputError, match="tokens"):
+        hu.analyze_tokens(tokens)
+
+
+def test_alternatives_are_ranked_and_begin_with_the_answer(hu):
+    for word in hu.analyze(TEXTS[3], alternatives=3).words:
+        probabilities = [alternative.probability for alternative in word.alternatives]
+        assert probabilities == sorted(probabilities, reverse=True)
+        assert sum(probabilities) <= 1.001
+        assert (word.alternatives[0].lemma, probabilities[0]) == (word.lemma, word.confidence)
+
+
+def test_analyzing_on_a_cpu_imports_no_training_library():
+    program = (
+        "import sys, lemmata.cli.main as cli; cli.main(['analyze', '--device=cpu', '--text=a']);"
+        "assert not {'torch', 'onmt', 'onnx', 'distributed', 'fastapi'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True, stdout=subprocess.DEVNULL)
+
+
+@pytest.mark.parametrize("name", ["seq2seq", "hmm"])
+def test_models_of_format_1_still_open(name):
+    """These folders stand for users' models: never write them anew."""
+    expected = json.loads((STORED / "expected.json").read_text("utf-8"))[name]
+    words = lemmata.load(STORED / name).analyze(expected["text"]).words
+    assert [[word.form, word.lemma, word.upos] for word in words] == expected["words"]
+
+
+def test_synth_output_of_format_1_still_opens():
+    manifest = json.loads((STORED / "synth" / "manifest.json").read_text())
+    sentences = list(SyntheticCorpus(STORED / "synth").sentences())
+    assert sum(map(len, sentences)) == manifest["counts"]["words"] > 0

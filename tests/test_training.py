@@ -1,0 +1,153 @@
+import json
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+import toy
+from onmt.utils.optimizers import exponential_decay
+
+import lemmata
+from lemmata.corpus.gold import GoldCorpus
+from lemmata.corpus.synthetic import SyntheticCorpus
+from lemmata.nmt.epochs import Epochs
+from lemmata.nmt.examples import Examples, learn_lines
+from lemmata.nmt.options import onmt_options
+from lemmata.nmt.settings import PRESETS
+from lemmata.training.recipe import read_recipe
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_a_trained_model_uses_context_and_carries_all_three_tags(seq2seq_model):
+    card = json.loads((seq2seq_model / "model.json").read_text())
+    assert card["scores"]["seq2seq"]["dev"]["all"]["All"] > 98
+    for decoding in ("grounded", "free"):
+        words = (
+            lemmata.load(seq2seq_model, decoding=decoding)
+            .analyze("A vár nem most vár almát.")
+            .words
+        )
+        assert [word.upos for word in words] == [
+            "DET",
+            "NOUN",
+            "ADV",
+            "ADV",
+            "VERB",
+            "NOUN",
+            "PUNCT",
+        ]
+        assert (words[2].feats, words[3].feats) == ({"PronType": "Neg"}, {})
+        assert (words[5].lemma, words[5].xpos) == ("alma", "[/N][Acc]")
+
+
+def test_a_killed_run_resumes_to_the_same_weights(cli, spawn, data, seq2seq_model, tmp_path):
+    out = tmp_path / "tiny"
+    command = ["train", "--recipe", data / "tiny.toml", "--train", data / "train.conllu"]
+    command += ["--out", out, "--device", "cpu", "--threads", 1]
+    process = spawn("lemmata", *command, stderr=subprocess.DEVNULL)
+    while not (tmp_path / "tiny.checkpoints" / "opennmt.pt").exists():
+        assert process.poll() is None
+        time.sleep(0.02)
+    process.kill()
+    process.wait()
+    assert not out.exists()
+
+    assert "was begun with other seed" in cli(*command, "--seed", 2).refusal()
+    assert "resuming after step" in cli(*command).err
+    weights = "seq2seq/weights.npz"
+    assert (out / weights).read_bytes() == (seq2seq_model / weights).read_bytes()
+    assert list(tmp_path.iterdir()) == [out]
+
+
+def test_nothing_is_overwritten(cli, data, hmm_model, tmp_path):
+    before = (hmm_model / "model.json").read_bytes()
+    command = ["train", "--language", "de", "--train", data / "dev.conllu"]
+    assert "already exists" in cli(*command, "--engine", "hmm", "--out", hmm_model).refusal()
+    refused = cli(*command, "--out", tmp_path / "new", "--checkpoints", hmm_model)
+    assert "holds other files" in refused.refusal()
+    assert (hmm_model / "model.json").read_bytes() == before
+
+
+def test_the_paper_preset_is_the_papers():
+    options = onmt_options(PRESETS["paper"], epoch_steps=100, seed=1)
+    expected = {"layers": 2, "hidden_size": 500, "word_vec_size": 500, "optim": "sgd"}
+    assert options.items() >= (expected | {"learning_rate": 1.0, "train_steps": 1300}).items()
+    schedule = [options[key] for key in ("learning_rate_decay", "decay_steps", "start_decay_steps")]
+    rates = [exponential_decay(step, *schedule) for step in (1, 800, 801, 900, 901, 1300)]
+    assert rates == pytest.approx([1, 1, 0.7, 0.7, 0.49, 0.7**5])
+    assert (PRESETS["paper"].window, PRESETS["paper"].bpe_pieces) == (5, 12_500)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "problem"),
+    [
+        ("[seq2seq]\nwindw = 3", "seq2seq.windw"),
+        ("[seq2seq]\nepochs = 0", "seq2seq.epochs"),
+        ("[seq2seq]\nhidden_width = 64", "tie_embeddings needs"),
+        ("preset = 'huge'", "preset must be one of"),
+        ("seed = ", "line 1"),
+    ],
+)
+def test_a_bad_recipe_names_the_key(cli, data, tmp_path, recipe, problem):
+    (tmp_path / "r.toml").write_text(recipe + "\n")
+    options = ["--recipe", tmp_path / "r.toml", "--out", tmp_path / "out"]
+    assert (
+        problem
+        in cli("train", "--language", "hu", "--train", data / "dev.conllu", *options).refusal()
+    )
+
+
+def test_the_bundled_model_has_its_recipe(hu):
+    recipe = read_recipe(ROOT / "recipes" / "hu" / "recipe.toml", {}, {})
+    assert hu.card.recipe["seq2seq"] == recipe.seq2seq.model_dump()
+    assert (hu.card.licence, hu.card.credits) == (recipe.licence, recipe.credits)
+
+
+@pytest.fixture
+def synthetic(tmp_path):
+    """It contradicts the gold corpus, has a word that that lacks, and a tag that it lacks."""
+    wrong = ("hang", "zaj", "ADV", "[/Adv]", "_")
+    sentences = [[wrong, toy.noun("zongora", "Acc")]] * 500 + [[("hú", "hú", "INTJ", "_", "_")]]
+    (tmp_path / "synthetic").mkdir()
+    (tmp_path / "synthetic" / "0.conllu").write_text(toy.conllu(sentences), "utf-8")
+    return tmp_path / "synthetic"
+
+
+def test_synthetic_examples_have_their_weight_and_resume_in_place(data, synthetic):
+    settings = PRESETS["paper"].model_copy(update={"bpe_pieces": 330})
+    corpus = GoldCorpus.read([data / "dev.conllu"])
+    gold = Examples(corpus, learn_lines(corpus, settings))
+    unbroken, resumed = (Epochs(gold, settings, 1, SyntheticCorpus(synthetic), 3.0) for _ in "12")
+    first = [target for batch in unbroken.batches(0) for _, target in batch]
+    gold_targets = {target for _, target in gold}
+    assert sum(target in gold_targets for target in first) == len(gold.places)
+    assert len(first) == 4 * len(gold.places)
+    assert list(unbroken.batches(1)) == list(resumed.batches(1))
+
+
+@pytest.mark.parametrize("engine", ["hmm", "seq2seq"])
+def test_synthetic_labels_never_override_gold_ones(cli, data, synthetic, tmp_path, engine):
+    (tmp_path / "r.toml").write_text((data / "tiny.toml").read_text().replace("= 14", "= 1"))
+    options = ["--recipe", tmp_path / "r.toml", "--synthetic", synthetic, "--out", tmp_path / "m"]
+    assert cli("train", "--engine", engine, "--train", data / "train.conllu", *options).status == 0
+    hang, zongora = lemmata.load(tmp_path / "m").analyze_tokens([["hang", "zongorát"]]).words
+    assert (hang.lemma, hang.upos, zongora.known) == ("hang", "NOUN", False)
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "problem"),
+    [
+        ("seq2seq/weights.npz", lambda data: data[:-9], "weights.npz is damaged"),
+        ("dictionary.json.xz", None, "cannot read"),
+        ("model.json", lambda data: data[:40], "model.json is damaged"),
+        ("model.json", lambda data: data.replace(b'"format": 1', b'"format": 9'), "format 9"),
+        ("model.json", lambda data: data.replace(b'"window"', b'"widow"'), "widow"),
+        ("model.json", None, "no model"),
+    ],
+)
+def test_a_damaged_model_gets_one_line(cli, seq2seq_model, tmp_path, name, damage, problem):
+    path = shutil.copytree(seq2seq_model, tmp_path / "copy") / name
+    path.write_bytes(damage(path.read_bytes())) if damage else path.unlink()
+    assert problem in cli("analyze", "--model", tmp_path / "copy", "--text", "a").refusal()
