@@ -122,3 +122,11 @@ def test_entries_with_foreign_tags_are_reported_and_change_nothing(hmm_model, tm
     assert "lovot N;ACC;SG" in caplog.text
     text = "A hang lát lovot a lovban."
     assert analyzer.analyze(text) == lemmata.load(hmm_model).analyze(text)
+
+
+def test_a_table_saved_from_a_spreadsheet(hmm_model, tmp_path):
+    lexicon = table(
+        tmp_path, '\ufeff"Lemma"\t"Form"\r', '"eb"\t"kutya"\t\r', "\t\r", 'idéző\t"', "tel\tiPhone"
+    )
+    words = lemmata.load(hmm_model, lexicon=lexicon).analyze('Kutya " IPHONE').words
+    assert [word.lemma for word in words] == ["eb", "idéző", "tel"]

@@ -82,3 +82,8 @@ def test_synth_output_of_format_1_still_opens():
     manifest = json.loads((STORED / "synth" / "manifest.json").read_text())
     sentences = list(SyntheticCorpus(STORED / "synth").sentences())
     assert sum(map(len, sentences)) == manifest["counts"]["words"] > 0
+
+
+def test_a_headline_in_capitals(hu):
+    words = hu.analyze("A MINISZTER ALÁÍRTA A SZERZŐDÉSEKET.").words
+    assert [word.lemma for word in words[1:5]] == ["miniszter", "aláír", "a", "szerződés"]

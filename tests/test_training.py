@@ -23,23 +23,18 @@ ROOT = Path(__file__).parent.parent
 def test_a_trained_model_uses_context_and_carries_all_three_tags(seq2seq_model):
     card = json.loads((seq2seq_model / "model.json").read_text())
     assert card["scores"]["seq2seq"]["dev"]["all"]["All"] > 98
-    for decoding in ("grounded", "free"):
-        words = (
-            lemmata.load(seq2seq_model, decoding=decoding)
-            .analyze("A vár nem most vár almát.")
-            .words
-        )
-        assert [word.upos for word in words] == [
-            "DET",
-            "NOUN",
-            "ADV",
-            "ADV",
-            "VERB",
-            "NOUN",
-            "PUNCT",
-        ]
-        assert (words[2].feats, words[3].feats) == ({"PronType": "Neg"}, {})
-        assert (words[5].lemma, words[5].xpos) == ("alma", "[/N][Acc]")
+    words = lemmata.load(seq2seq_model).analyze("A vár nem most vár almát.").words
+    assert [word.upos for word in words] == "DET NOUN ADV ADV VERB NOUN PUNCT".split()
+    assert (words[2].feats, words[3].feats) == ({"PronType": "Neg"}, {})
+    assert (words[5].lemma, words[5].xpos) == ("alma", "[/N][Acc]")
+
+
+@pytest.mark.parametrize("beam", [1, 4])
+def test_free_decoding_needs_no_candidates(cli, data, seq2seq_model, beam):
+    options = ["--model", seq2seq_model, "--decoding", "free", "--beam", beam, "--json"]
+    scores = json.loads(cli("evaluate", data / "dev.conllu", *options).out)["scores"]["all"]
+    assert scores["Tag-Full"] > 85
+    assert scores["Lemma-Strict"] > 50
 
 
 def test_a_killed_run_resumes_to_the_same_weights(cli, spawn, data, seq2seq_model, tmp_path):

@@ -11,7 +11,12 @@ from lemmata.engine import Search
 from lemmata.errors import InputError
 from lemmata.hmm.states import BOUNDARY
 from lemmata.hmm.transitions import TRANSITIONS_FILE, Transitions
-from lemmata.lexicon.candidates import CandidateGenerator, Candidates, initial_capitals
+from lemmata.lexicon.candidates import (
+    MAX_WORD_CHARS,
+    CandidateGenerator,
+    Candidates,
+    initial_capitals,
+)
 from lemmata.lexicon.choosing import Choice, choose
 from lemmata.runtime.folder import ModelFolder
 from lemmata.runtime.runner import Hardware
@@ -43,7 +48,7 @@ class HmmEngine:
         self._base = len(transitions.states.classes)
         self._unigram = float(transitions.weights[0])
         self._lifts = transitions.lifts()
-        self._emissions = lru_cache(maxsize=1 << 14)(self._compute_emissions)
+        self._cached = lru_cache(maxsize=1 << 14)(self._compute_emissions)
 
     @classmethod
     def load(
@@ -68,6 +73,10 @@ class HmmEngine:
                 ]
                 choices.append(choose(word.candidates, scores))
         return choices
+
+    def _emissions(self, form: str, initial: bool) -> _Emissions:
+        compute = self._cached if len(form) <= MAX_WORD_CHARS else self._compute_emissions
+        return compute(form, initial)
 
     def _compute_emissions(self, form: str, initial: bool) -> _Emissions:
         candidates = self._generator.candidates(form, initial)

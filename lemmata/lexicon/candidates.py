@@ -26,7 +26,7 @@ _MIN_SHARE = 1e-4
 _MIN_SEEN_SHARE = 5e-3  # rarer analyses of a seen form are mostly slips of annotation
 _MIN_RESEMBLANCE = 0.6
 
-_MAX_WORD_CHARS = 64
+MAX_WORD_CHARS = 64  # a longer token is no word, and is kept out of caches
 _ADDRESS = re.compile(r"://|^www\.|^mailto:|\w@\w", re.IGNORECASE)
 _QUOTES = ('"', "``", "''", *"„“”«»‚‘’‹›'‟‛⹂")
 _OPENS_SENTENCE = re.compile(r"[:.!?…\"'„“«»‘‚(–—-]+|``")
@@ -58,7 +58,7 @@ class CandidateGenerator:
 
     def candidates(self, form: str, initial: bool = False) -> Candidates:
         """`initial` is what `initial_capitals` says of the word."""
-        generate = self._cached if len(form) <= _MAX_WORD_CHARS else self._generate
+        generate = self._cached if len(form) <= MAX_WORD_CHARS else self._generate
         return generate(form, initial)
 
     def usual_case(self, forms: Sequence[str]) -> Sequence[str]:
@@ -127,7 +127,7 @@ class CandidateGenerator:
 
     def _is_opaque(self, form: str) -> bool:
         """Addresses, bare numbers, signs, foreign scripts and blobs have no ending to take off."""
-        if len(form) > _MAX_WORD_CHARS or _ADDRESS.search(form):
+        if len(form) > MAX_WORD_CHARS or _ADDRESS.search(form):
             return True
         is_ordinal = form[0].isdigit() and form[-1] == "."
         return not is_ordinal and self.dictionary.alphabet.isdisjoint(form.lower())

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -16,6 +16,7 @@ FORMAT = 1
 CARD_NAME = "model.json"
 BUNDLED = Path(__file__).parent.parent / "models"
 
+_InnerPath = Annotated[str, Field(pattern=r"^(\w+/)*\w[\w.]*$")]
 _Settings = TypeVar("_Settings", bound=BaseModel)
 
 
@@ -33,7 +34,7 @@ class Card(_Versioned):
     recipe: dict[str, Any]
     training_words: int
     scores: dict[str, Any] = {}
-    files: dict[str, str] = {}  # path in the folder -> SHA-256
+    files: dict[_InnerPath, str] = {}  # path in the folder -> SHA-256
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from lemmata.hmm.engine import HmmEngine
 from lemmata.hmm.transitions import Transitions
-from lemmata.lexicon.candidates import CandidateGenerator
+from lemmata.lexicon.candidates import MAX_WORD_CHARS, CandidateGenerator
 from lemmata.lexicon.dictionary import Dictionary
 from lemmata.runtime.folder import ModelFolder
 from lemmata.text.language import Clitics, Language
@@ -22,7 +22,6 @@ TAGGER_DICTIONARY_FILE = "contractions/dictionary.json.xz"
 TAGGER_TRANSITIONS_FILE = "contractions/transitions.npz"
 COMPOSITE = "+"  # the XPOS of a composite tag
 
-_MAX_TOKEN_CHARS = 64
 _CONTEXT = 2  # tokens each side, as far as a trigram reaches
 _BEAM = 3
 
@@ -83,7 +82,7 @@ class Splitter:
         return {
             at: words
             for at, token in enumerate(tokens)
-            if len(token) <= _MAX_TOKEN_CHARS
+            if len(token) <= MAX_WORD_CHARS
             and (words := self._words(token))
             and not self._is_one_word(tokens, at)
         }

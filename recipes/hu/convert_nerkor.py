@@ -1,4 +1,4 @@
-"""Writes train, dev and test files from a clone of NYTK-NerKor: python convert_nerkor.py CLONE OUT"""
+"""Makes train, dev and test from a clone of NYTK-NerKor: python convert_nerkor.py CLONE OUT"""
 
 import sys
 from collections.abc import Iterator
