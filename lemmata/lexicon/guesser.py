@@ -13,9 +13,7 @@ _NEGLIGIBLE = 1e-3
 _MIN_SHARE = 1e-4
 # Most edits give non-words, so a lemma is likelier by these factors if it...
 _SAME_UPOS_ODDS = 60.0  # is known with the same UPOS (for each of its forms),
-_KNOWN_ODDS = 2.0  # is known at all,
-_COMPOUND_ODDS = 5.0  # or ends with a lemma that is known with the same UPOS.
-_MIN_HEAD_CHARS = 4
+_KNOWN_ODDS = 2.0  # or is known at all.
 
 Shares = dict[Analysis, float]
 
@@ -83,9 +81,4 @@ class Guesser:
         frequencies = self._dictionary.lemma_frequencies[upos]
         if lemma in frequencies:
             return _SAME_UPOS_ODDS * frequencies[lemma]
-        if lemma in self._dictionary.known_lemmas:
-            return _KNOWN_ODDS
-        for start in range(2, len(lemma) - _MIN_HEAD_CHARS + 1):
-            if lemma[start:] in frequencies:
-                return _COMPOUND_ODDS
-        return 1.0
+        return _KNOWN_ODDS if lemma in self._dictionary.known_lemmas else 1.0

@@ -35,6 +35,7 @@ _OTHERS = (
 )
 _PLAIN_WORD = r"\p{L}{2,}+(?=[,.]?\s)"  # most tokens, tried first for speed
 
+_UNPRONOUNCEABLE = regex.compile(r"[B-DF-HJ-NP-TV-XZ][b-df-hj-km-np-qs-tv-xz]{2,4}")  # Hbf.
 _NUMBER = regex.compile(r"\d{1,4}(?:[.–-]\d{1,4}){0,3}")
 _ROMAN = regex.compile(r"(?=.)M{0,3}(?:C[MD]|D?C{0,3})(?:X[CL]|L?X{0,3})(?:I[XV]|V?I{0,3})")
 
@@ -83,6 +84,8 @@ class Tokenizer:
         word = forms[at - 1]
         lower = word.lower().rpartition("-")[2]
         if lower in language.abbreviations or lower in language.final_abbreviations:
+            return True
+        if _UNPRONOUNCEABLE.fullmatch(word):
             return True
         before = forms[at - 2].lower() if at > 1 else ""
         after = forms[at + 1] if at + 1 < len(forms) else ""
