@@ -27,9 +27,16 @@ CASES = [
         "de",
         "Schüler:innen und Kolleg*innen nutzen Ein- und Ausgänge der U-Bahn usw. ¶ Das geht|'s|.",
     ),
-    ("de", "Am Hbf. Mainz sah er|, was ich mag|. ¶ Er fragte|: „|Kommst du|?|“ ¶ Sie nickte|. ¶ »|Gut|.|« ¶ J. S. Bach schwieg|."),
+    (
+        "de",
+        "Am Hbf. Mainz sah er|, was ich mag|. ¶ Er fragte|: „|Kommst du|?|“ ¶ Sie nickte|. ¶ »|Gut|.|« ¶ J. S. Bach schwieg|.",
+    ),
+    ("de", "Eins steht fest|: ¶ Wir brauchen dies|: Brot und Käse|."),
     ("pt", "Caro(a) cliente|, o Sr. Silva há-de pagar R$ 1.200,50 na 2.ª semana|."),
-    ("pt", "Ela cantou no Pav. Rosa Mota em Maio|. ¶ 300 fãs vão ter|. ¶ Ligue para o tel. 555-0100|."),
+    (
+        "pt",
+        "Ela cantou no Pav. Rosa Mota em Maio|. ¶ 300 fãs vão ter|. ¶ Ligue para o tel. 555-0100|.",
+    ),
     ("pt", "Chuva atrasa as obras ¶ A câmara lê o jornal O Globo e toma vitamina A com água|."),
     ("pt", "– Vens|? – Maria sorriu|. ¶ – Vou|."),
     ("xx", "See (|https://a.org/x_(y)?p=1|)|, a.b@c.org|, #tag and @me|. ¶ Go 👩🏽‍🍳|🇭🇺 now|!"),

@@ -24,7 +24,7 @@ from lemmata.runtime.runner import Hardware
 # Chosen on NerKor's and Bosque's dev sets.
 _BEAM = 6
 _BEAM_RATIO = 1e-3  # a pair this much less likely than the best is dropped
-_MIN_STATE_RATIO = 1e-2  # and so is a state that the form itself makes this much less likely
+_MIN_STATE_RATIO = 1e-3  # and so is a state that the form itself makes this much less likely
 
 _Pair = int  # the last two states, as a key of the bigram table
 _Arc = tuple[_Pair, _Pair, float]

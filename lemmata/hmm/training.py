@@ -11,7 +11,7 @@ from lemmata.hmm.states import BOUNDARY, States
 from lemmata.hmm.transitions import Transitions, ngrams, totals
 from lemmata.lexicon.candidates import initial_capitals
 
-_OWN_STATE_COUNT = 150  # a form that has a tag this often gets a state of its own for it
+_OWN_STATE_COUNT = 80  # a form that has a tag this often gets a state of its own for it
 _EM_ROUNDS = 20
 
 _Trigrams = Counter[tuple[int, int, int]]

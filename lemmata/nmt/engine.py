@@ -22,7 +22,7 @@ WEIGHTS_FILE = f"seq2seq/{WEIGHTS_NAME}"
 GRAPH_FILES = {"encode": "seq2seq/encode.onnx", "step": "seq2seq/step.onnx"}
 
 # Chosen on NerKor's dev set.
-_NETWORK_WEIGHT = 0.6  # under 1, because network and prior count the same evidence twice
+_NETWORK_WEIGHT = 0.5  # under 1, because network and prior count the same evidence twice
 _PRIOR_WEIGHT = 0.45  # relative to the network's log-probability
 _PROPOSAL_LOG_PRIOR = -7.0  # of a grounded analysis that only free decoding thought of
 _MARGIN = 8.0

@@ -121,6 +121,8 @@ def _follows_end(forms: list[str], at: int, language: Language) -> bool:
     last = next((form for form in before if not _is_enclosing(form)), " ")
     if last in _WIDE_TERMINATORS:
         return forms[at] not in _WIDE_TERMINATORS and _category(forms[at]) not in ("Pe", "Pf")
+    if language.colon_ends and forms[at - 1] in (":", ";"):
+        return forms[at].istitle() and forms[at].lower() in language.openers
     if last[-1] not in _TERMINATORS or _category(forms[at]) == "Pe":
         return False
     first = _first_word(forms, at)

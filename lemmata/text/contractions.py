@@ -22,7 +22,7 @@ TAGGER_DICTIONARY_FILE = "contractions/dictionary.json.xz"
 TAGGER_TRANSITIONS_FILE = "contractions/transitions.npz"
 COMPOSITE = "+"  # the XPOS of a composite tag
 
-_CONTEXT = 2  # tokens each side, as far as a trigram reaches
+_CONTEXT = 1  # tokens each side; more were slower and no better on held-out Bosque sentences
 _BEAM = 3
 
 Words = tuple[str, ...]

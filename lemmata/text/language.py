@@ -36,6 +36,7 @@ class Language(BaseModel):
     openers: WordSet = frozenset()  # have a capital only at the start of a sentence
     headlines_run_on: bool = False  # an opener starts a sentence even with no mark before it
     labelled: WordSet = frozenset()  # ...unless it is a letter after one of these: `vitamina A`
+    colon_ends: bool = False  # so does an opener after a colon or semicolon
     capitalised_asides: bool = False  # `– Vens? – João sorriu.` is one sentence, not two
 
     ordinal_period: bool = False

@@ -73,14 +73,14 @@ def contraction_files(corpus: GoldCorpus, language: Language) -> dict[str, bytes
 
 
 def _as_tokens(corpus: GoldCorpus) -> GoldCorpus:
-    """The corpus in lower case and without lemmas, each contraction one token."""
+    """The corpus in lower case, with each contraction one token."""
     sentences = []
     for index, words in enumerate(corpus.sentences):
-        tokens = [(word.form, word.tag) for word in words]
+        tokens = list(words)
         for first, after, form in reversed(corpus.contractions.get(index, [])):
             upos = "+".join(word.tag.upos for word in words[first:after])
-            tokens[first:after] = [(form, Tag(upos, COMPOSITE, words[after - 1].tag.feats))]
-        sentences.append([GoldWord(spelling(form), spelling(form), tag) for form, tag in tokens])
+            tokens[first:after] = [GoldWord(form, form, Tag(upos, COMPOSITE, words[after - 1].tag.feats))]
+        sentences.append([GoldWord(spelling(form), spelling(lemma), tag) for form, lemma, tag in tokens])
     return GoldCorpus(sentences, Counter(token for tokens in sentences for token in tokens), {})
 
 
