@@ -14,14 +14,19 @@ from lemmata.errors import SetupError
 from lemmata.runtime.runner import usable_cores
 
 _CONNECT_SECONDS = 10
-# Tagging holds Python's lock for long stretches, which Dask would report and sample.
-_QUIET = {"distributed.worker.profile.enabled": False, "logging.distributed": "error"}
+_DASK_SETTINGS = {
+    # Dask keeps its last thousand messages, and each of ours holds a block of text.
+    "distributed.admin.low-level-log-length": 0,
+    # Tagging holds Python's lock for long stretches, which Dask would sample and report.
+    "distributed.worker.profile.enabled": False,
+    "logging.distributed": "error",
+}
 
 
 @contextmanager
 def connect(scheduler: str | None, workers: int | None) -> Iterator[Client]:
     with ExitStack() as stack:
-        stack.enter_context(dask.config.set(_QUIET))
+        stack.enter_context(dask.config.set(_DASK_SETTINGS))
         logging.getLogger("distributed").setLevel(logging.ERROR)
         address = scheduler or stack.enter_context(
             LocalCluster(
