@@ -27,9 +27,10 @@ CASES = [
         "de",
         "Schüler:innen und Kolleg*innen nutzen Ein- und Ausgänge der U-Bahn usw. ¶ Das geht|'s|.",
     ),
+    ("de", "Am Hbf. Mainz sah er|, was ich mag|."),
     (
         "de",
-        "Am Hbf. Mainz sah er|, was ich mag|. ¶ Er fragte|: „|Kommst du|?|“ ¶ Sie nickte|. ¶ »|Gut|.|« ¶ J. S. Bach schwieg|.",
+        "Er fragte|: „|Kommst du|?|“ ¶ Sie nickte|. ¶ »|Gut|.|« ¶ J. S. Bach schwieg|.",
     ),
     ("de", "Eins steht fest|: ¶ Wir brauchen dies|: Brot und Käse|."),
     ("pt", "Caro(a) cliente|, o Sr. Silva há-de pagar R$ 1.200,50 na 2.ª semana|."),

@@ -79,8 +79,12 @@ def _as_tokens(corpus: GoldCorpus) -> GoldCorpus:
         tokens = list(words)
         for first, after, form in reversed(corpus.contractions.get(index, [])):
             upos = "+".join(word.tag.upos for word in words[first:after])
-            tokens[first:after] = [GoldWord(form, form, Tag(upos, COMPOSITE, words[after - 1].tag.feats))]
-        sentences.append([GoldWord(spelling(form), spelling(lemma), tag) for form, lemma, tag in tokens])
+            tokens[first:after] = [
+                GoldWord(form, form, Tag(upos, COMPOSITE, words[after - 1].tag.feats))
+            ]
+        sentences.append(
+            [GoldWord(spelling(form), spelling(lemma), tag) for form, lemma, tag in tokens]
+        )
     return GoldCorpus(sentences, Counter(token for tokens in sentences for token in tokens), {})
 
 
