@@ -15,13 +15,15 @@ settings.load_profile("quick")
 TINY_RECIPE = """
 language = "hu"
 [seq2seq]
-bpe_pieces = 330
-hidden_width = 48
-embedding_width = 48
-epochs = 14
-decay_from_epoch = 12
+window = 2
+bpe_pieces = 500
+layers = 1
+hidden_width = 64
+embedding_width = 64
+epochs = 36
+decay_from_epoch = 32
 batch_size = 32
-learning_rate = 0.01
+learning_rate = 0.008
 dropout = 0.05
 subsample_above = 0
 bfloat16 = false

@@ -33,8 +33,8 @@ def test_a_trained_model_uses_context_and_carries_all_three_tags(seq2seq_model):
 def test_free_decoding_needs_no_candidates(cli, data, seq2seq_model, beam):
     options = ["--model", seq2seq_model, "--decoding", "free", "--beam", beam, "--json"]
     scores = json.loads(cli("evaluate", data / "dev.conllu", *options).out)["scores"]["all"]
-    assert scores["Tag-Full"] > 85
-    assert scores["Lemma-Strict"] > 50
+    assert scores["Tag-Full"] > 90
+    assert scores["Lemma-Strict"] > 80
 
 
 def test_a_killed_run_resumes_to_the_same_weights(cli, spawn, data, seq2seq_model, tmp_path):
@@ -124,8 +124,11 @@ def test_synthetic_examples_have_their_weight_and_resume_in_place(data, syntheti
 
 @pytest.mark.parametrize("engine", ["hmm", "seq2seq"])
 def test_synthetic_labels_never_override_gold_ones(cli, data, synthetic, tmp_path, engine):
-    (tmp_path / "r.toml").write_text((data / "tiny.toml").read_text().replace("= 14", "= 1"))
+    (tmp_path / "r.toml").write_text(
+        (data / "tiny.toml").read_text().replace("epochs = 36", "epochs = 1")
+    )
     options = ["--recipe", tmp_path / "r.toml", "--synthetic", synthetic, "--out", tmp_path / "m"]
+    options += ["--threads", 1]
     assert cli("train", "--engine", engine, "--train", data / "train.conllu", *options).status == 0
     hang, zongora = lemmata.load(tmp_path / "m").analyze_tokens([["hang", "zongorát"]]).words
     assert (hang.lemma, hang.upos, zongora.known) == ("hang", "NOUN", False)
