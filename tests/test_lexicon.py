@@ -98,13 +98,17 @@ def test_a_bad_table_names_the_line(hmm_model, tmp_path):
 
 
 @pytest.mark.parametrize("model", ["hmm_model", "seq2seq_model"])
-def test_an_analyser_adds_candidates_but_yields_to_gold(request, tmp_path, model):
-    advice = table(tmp_path, "kalapácsot\tkalapácsa\t[/N][Acc]", "hang\tzaj")
-    analyzer = lemmata.load(request.getfixturevalue(model), analyser=advice)
-    words = analyzer.analyze("A hang lát kalapácsot.", alternatives=9).words
-    assert words[1].lemma == "hang"
-    assert ("kalapácsa", "[/N][Acc]") in [(a.lemma, a.xpos) for a in words[3].alternatives]
-    assert not words[3].known
+def test_an_analyser_favours_candidates_but_yields_to_gold(request, tmp_path, model):
+    folder = request.getfixturevalue(model)
+    text = "A hang lát ot tot patot adot hangban almaban ablakát kapot a várt kalapá."
+    plain = lemmata.load(folder).analyze(text, alternatives=9).words
+    at = next(at for at, w in enumerate(plain) if not w.known and len(w.alternatives) > 1)
+    second = plain[at].alternatives[1]
+    advice = table(tmp_path, f"{plain[at].form}\t{second.lemma}\t{second.xpos}", "hang\tzaj")
+    words = lemmata.load(folder, analyser=advice).analyze(text, alternatives=9).words
+    shares = {(a.lemma, a.xpos): a.probability for a in words[at].alternatives}
+    assert shares[second.lemma, second.xpos] > second.probability
+    assert (words[1].lemma, words[at].known) == ("hang", False)
 
 
 def test_an_analyser_overrules_a_guess(hmm_model, tmp_path):
