@@ -46,9 +46,8 @@ class Advice:
                 # The form's ending tells the tag better than the tags' frequencies do.
                 added: Shares = {}
                 for (_, tag), share in fitting:
-                    added[Analysis(entry.lemma, tag)] = (
-                        added.get(Analysis(entry.lemma, tag), 0) + share
-                    )
+                    analysis = Analysis(entry.lemma, tag)
+                    added[analysis] = added.get(analysis, 0) + share
                 tags = enumerate(self._tags[entry.parts], 1)
                 added = added or {Analysis(entry.lemma, tag): rank**-2 for rank, tag in tags}
                 for analysis, share in normalized(added).items():

@@ -45,9 +45,8 @@ def _rows(path: Path) -> Iterator[list[str]]:
             continue
         fields += [""] * (3 - len(fields))
         names = [field.lower() for field in fields]
-        if len(names) == 3 and {"form", "lemma"} <= set(
-            names
-        ):  # a header, which may put the columns in any order
+        is_header = len(names) == 3 and {"form", "lemma"} <= set(names)
+        if is_header:  # it may put the columns in any order
             order = sorted(range(3), key=lambda at: (names[at] != "form", names[at] != "lemma"))
         elif len(fields) > 3 or not (fields[order[0]] and fields[order[1]]):
             raise line_error(path, number, "expected form, lemma and optional tags, with tabs")

@@ -24,6 +24,8 @@ _MIN_READING_SHARE = 0.02  # what a listed reading counts for at least, among a 
 
 def contraction_files(corpus: GoldCorpus, language: Language) -> dict[str, bytes]:
     """Nothing, if neither the corpus nor the language's lists split anything."""
+    if not (corpus.contractions or language.contractions):
+        return {}
     tokens = _as_tokens(corpus)
     whole: Counter[str] = Counter()
     for (form, _, tag), n in tokens.counts.items():
