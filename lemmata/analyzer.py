@@ -9,10 +9,12 @@ from typing import TypeVar
 
 from lemmata.corpus.gold import normalize
 from lemmata.corpus.tags import brackets, parse_feats
+from lemmata.crf.engine import CrfEngine
 from lemmata.document import ABSENT, Alternative, Analysis, Document, Sentence, Word
 from lemmata.engine import Engine, Search
 from lemmata.errors import InputError
 from lemmata.hmm.engine import HmmEngine
+from lemmata.hybrid import HybridEngine
 from lemmata.lexicon.advice import Advice
 from lemmata.lexicon.candidates import CandidateGenerator
 from lemmata.lexicon.choosing import Choice, obey_lexicon
@@ -24,10 +26,14 @@ from lemmata.runtime.runner import Hardware
 from lemmata.text.contractions import Splitter
 from lemmata.text.language import load_language
 from lemmata.text.segmenter import Segment, Segmenter
+from lemmata.transformer.engine import load_transformer
 
 ENGINES: dict[str, Callable[[ModelFolder, CandidateGenerator, Hardware, Search], Engine]] = {
+    "hybrid": HybridEngine.load,
+    "crf": CrfEngine.load,
     "seq2seq": Seq2SeqEngine.load,
     "hmm": HmmEngine.load,
+    "transformer": load_transformer,
 }
 DECODINGS = ("grounded", "free")
 
@@ -55,6 +61,8 @@ def load(
     search = Search(free=decoding == "free", beam=beam)
     folder = ModelFolder.open(model)
     engines = [name for name in folder.card.engines if name in ENGINES]
+    if search.free and "seq2seq" in engines:
+        engine = engine or "seq2seq"
     engine = engine or next(iter(engines), folder.card.engines[0])
     if engine not in engines:
         raise InputError(
@@ -85,7 +93,7 @@ class Analyzer:
         self.dictionary = dictionary
         language = load_language(folder.card.language)
         self.segmenter = Segmenter(language, Splitter.load(folder, language, dictionary))
-        self._engine = engine
+        self.backend = engine
         self._lexicon = lexicon
 
     def analyze(self, text: str, *, lines: bool = False, alternatives: int = 0) -> Document:
@@ -128,7 +136,7 @@ class Analyzer:
         """Each sentence, of whatever type, with the ranked analyses of its words."""
         for batch in _batches(sentences, lambda sentence: len(forms_of(sentence))):
             normalized = [list(map(normalize, forms_of(sentence))) for sentence in batch]
-            found = iter(self._engine.analyze(normalized))
+            found = iter(self.backend.analyze(normalized))
             for sentence, forms in zip(batch, normalized, strict=True):
                 choices = list(islice(found, len(forms)))
                 if lexicon := self._lexicon:

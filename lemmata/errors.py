@@ -4,7 +4,12 @@ from importlib.util import find_spec
 
 from pydantic import ValidationError
 
-_EXTRA_MODULES = {"train": ("torch", "onmt", "onnx"), "gpu": ("torch",), "synth": ("distributed",)}
+_EXTRA_MODULES = {
+    "train": ("torch", "onmt", "onnx"),
+    "gpu": ("torch",),
+    "synth": ("distributed",),
+    "teacher": ("torch", "transformers"),
+}
 
 
 class LemmataError(Exception):

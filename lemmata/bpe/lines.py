@@ -25,7 +25,7 @@ class LineMaker:
 
     def __init__(self, vocabulary: Vocabulary, window: int, context_pieces: int) -> None:
         self.vocabulary = vocabulary
-        self._window = window
+        self.window = window
         self._context_pieces = context_pieces
         self._encode = lru_cache(maxsize=1 << 16)(lambda text: tuple(vocabulary.encode(text)))
 
@@ -43,10 +43,10 @@ class LineMaker:
     def source(self, contexts: Sequence[Ids], position: int, focus: Sequence[int]) -> list[int]:
         """`contexts` holds `context(form)` for each word of the sentence."""
         ids: list[int] = []
-        for pieces in contexts[max(0, position - self._window) : position]:
+        for pieces in contexts[max(0, position - self.window) : position]:
             ids += pieces
         ids += (self.vocabulary.begin, *focus, self.vocabulary.end)
-        for pieces in contexts[position + 1 : position + 1 + self._window]:
+        for pieces in contexts[position + 1 : position + 1 + self.window]:
             ids += pieces
         return ids
 

@@ -28,7 +28,7 @@ def _add_corpus_arguments(parser: ArgumentParser, default_preset: str) -> None:
 
 
 def add_train_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--engine", help="seq2seq (default) or hmm")
+    parser.add_argument("--engine", help="hybrid (default), crf, seq2seq, hmm or transformer")
     parser.add_argument("--language", help="a code such as hu; it picks the tokenizer's lists")
     _add_corpus_arguments(parser, "small")
     parser.add_argument("--synthetic", type=Path, metavar="DIR", help="the output of lemmata synth")
@@ -38,6 +38,10 @@ def add_train_arguments(parser: ArgumentParser) -> None:
         metavar="W",
         help="synthetic examples for each gold one (default: 1)",
     )
+    parser.add_argument(
+        "--analyser", type=Path, metavar="FILE", help="a table of forms for crf to learn and keep"
+    )
+    parser.add_argument("--vectors", type=Path, metavar="FILE", help="fastText's .vec, for crf")
     parser.add_argument("--seed", type=int, help="default: 1")
     parser.add_argument(
         "--checkpoints",
@@ -61,6 +65,8 @@ def run_train(arguments: Namespace) -> None:
         arguments.out,
         hardware,
         synthetic=arguments.synthetic,
+        analyser=arguments.analyser,
+        vectors=arguments.vectors,
         checkpoints=arguments.checkpoints,
     )
     for engine, scores in card.scores.items():

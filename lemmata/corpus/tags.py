@@ -44,6 +44,11 @@ def brackets(tag: Tag) -> tuple[str, ...]:
     return tuple(f"[{part}]" for part in (head, *feats))
 
 
+def category(tag: Tag) -> str:
+    """The UPOS, or else the first bracket without its brackets."""
+    return brackets(tag)[0][1:-1] if tag.upos == ABSENT else tag.upos
+
+
 def target_symbols(tags: Sequence[Tag]) -> list[tuple[str, ...]]:
     """A different symbol sequence for each of `tags`, which come commonest first.
 

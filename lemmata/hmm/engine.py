@@ -8,7 +8,6 @@ from typing import NamedTuple, Self
 
 from lemmata.document import Analysis
 from lemmata.engine import Search
-from lemmata.errors import InputError
 from lemmata.hmm.states import BOUNDARY
 from lemmata.hmm.transitions import TRANSITIONS_FILE, Transitions
 from lemmata.lexicon.candidates import (
@@ -54,14 +53,13 @@ class HmmEngine:
     def load(
         cls, folder: ModelFolder, generator: CandidateGenerator, _: Hardware, search: Search
     ) -> Self:
-        if search.free:
-            raise InputError("free decoding needs the seq2seq engine")
+        search.refuse_free()
         transitions = Transitions.from_bytes(
             folder.read(TRANSITIONS_FILE), generator.dictionary.tags
         )
         return cls(transitions, generator, search.beam)
 
-    def analyze(self, sentences: Sequence[Sequence[str]]) -> list[Choice]:
+    def analyze(self, sentences: Sequence[Sequence[str]], ranked: bool = False) -> list[Choice]:
         choices = []
         for forms in sentences:
             words = list(map(self._emissions, forms, initial_capitals(forms)))

@@ -1,6 +1,7 @@
 """An analyser's table, which adds and favours candidates."""
 
 import logging
+import math
 from collections import Counter
 from pathlib import Path
 
@@ -27,7 +28,7 @@ class Advice:
         entries = [(form, e) for form, listed in self._table.by_form.items() for e in listed]
         parts = [(tag, tag_parts(tag)) for tag in dictionary.tags]
         self._tags: dict[frozenset[str], list[Tag]] = {  # commonest first
-            wanted: [tag for tag, has in parts if wanted <= has][:_ADDED_TAGS]
+            wanted: [tag for tag, has in parts if wanted <= has]
             for wanted in {entry.parts for _, entry in entries}
         }
         unmatched = [(form, entry) for form, entry in entries if not self._tags[entry.parts]]
@@ -48,7 +49,7 @@ class Advice:
                 for (_, tag), share in fitting:
                     analysis = Analysis(entry.lemma, tag)
                     added[analysis] = added.get(analysis, 0) + share
-                tags = enumerate(self._tags[entry.parts], 1)
+                tags = enumerate(self._tags[entry.parts][:_ADDED_TAGS], 1)
                 added = added or {Analysis(entry.lemma, tag): rank**-2 for rank, tag in tags}
                 for analysis, share in normalized(added).items():
                     weights[analysis] = weights.get(analysis, 0) + _ADDED_SHARE * share
@@ -57,6 +58,18 @@ class Advice:
                 agrees = any(entry.matches(analysis.tag) for entry in listed)
                 weights[analysis] *= _LEMMA_ODDS * (_ENTRY_ODDS if agrees else 1)
         return normalized(weights)
+
+    def tag_odds(self, form: str) -> dict[Tag, float]:
+        """For an engine that scores tags first, and `steer_lemmas` after."""
+        tags = (tag for e in self._table.entries(form) if e.parts for tag in self._tags[e.parts])
+        return dict.fromkeys(tags, math.log(_ENTRY_ODDS))
+
+    def steer_lemmas(self, form: str, tag: Tag, guesses: Shares) -> Shares:
+        weights = normalized(guesses)
+        for lemma in dict.fromkeys(e.lemma for e in self._table.entries(form) if e.matches(tag)):
+            analysis = Analysis(lemma, tag)
+            weights[analysis] = (weights.get(analysis, 0) + _ADDED_SHARE) * _LEMMA_ODDS * _ENTRY_ODDS
+        return weights
 
 
 def _report(path: Path, n_entries: int, unmatched: list[tuple[str, Entry]]) -> None:

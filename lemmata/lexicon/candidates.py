@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
-from lemmata.document import ABSENT, Analysis
+from lemmata.document import ABSENT, Analysis, Tag
 from lemmata.lexicon.advice import Advice
 from lemmata.lexicon.dictionary import Dictionary, shape
 from lemmata.lexicon.edits import learn_edit
@@ -28,7 +28,7 @@ _MIN_RESEMBLANCE = 0.6
 
 MAX_WORD_CHARS = 64  # a longer token is no word, and is kept out of caches
 _ADDRESS = re.compile(r"://|^www\.|^mailto:|\w@\w", re.IGNORECASE)
-_QUOTES = ('"', "``", "''", *"„“”«»‚‘’‹›'‟‛⹂")
+QUOTES = ('"', "``", "''", *"„“”«»‚‘’‹›'‟‛⹂")
 _OPENS_SENTENCE = re.compile(r"[:.!?…\"'„“«»‘‚(–—-]+|``")
 
 
@@ -52,8 +52,9 @@ class CandidateGenerator:
         self._guesser = Guesser(dictionary)
         self._has_lowering = any(edit and edit.lower for edit in dictionary.edit_counts)
         # Whichever quotation marks the corpus has, all of them are punctuation.
-        marks = (a.tag for form in (*_QUOTES, "(", ",", ".") for a in dictionary.lookup(form))
+        marks = (a.tag for form in (*QUOTES, "(", ",", ".") for a in dictionary.lookup(form))
         self._quote_tag = next((tag for tag in marks if tag.upos in ("PUNCT", ABSENT)), None)
+        self.lemma_odds = self._guesser.lemma_odds
         self._cached = lru_cache(maxsize=1 << 15)(self._generate)
 
     def candidates(self, form: str, initial: bool = False) -> Candidates:
@@ -78,7 +79,7 @@ class CandidateGenerator:
         """Whether a lemma that an engine thought of itself may be given to `form`."""
         if lemma == form:
             return True
-        if not lemma or self._is_opaque(form):
+        if not lemma or self.is_opaque(form):
             return False
         edit = learn_edit(form, lemma)
         if edit and self._guesser.trusts(edit, lemma):
@@ -88,10 +89,27 @@ class CandidateGenerator:
             and SequenceMatcher(None, form.lower(), lemma.lower()).ratio() >= _MIN_RESEMBLANCE
         )
 
+    def is_settled(self, form: str) -> bool:
+        """Whether no engine may look beyond the form's candidates."""
+        return form in QUOTES and self._quote_tag is not None
+
+    def advised_tags(self, form: str) -> dict[Tag, float]:
+        """The log-odds that the analyser's table gives to some tags of the form."""
+        return self._advice.tag_odds(form) if self._advice and self._is_open(form) else {}
+
+    def advised_lemmas(self, form: str, tag: Tag, weights: Shares) -> Shares:
+        """`weights`, which are of lemmas of one tag, as the analyser's table would have them."""
+        if self._advice and self._is_open(form):
+            return self._advice.steer_lemmas(form, tag, weights)
+        return weights
+
+    def _is_open(self, form: str) -> bool:
+        return sum(self.dictionary.lookup(form).values()) < _CLOSED_COUNT
+
     def _generate(self, form: str, initial: bool) -> Candidates:
         attested = self.dictionary.lookup(form)
         n_seen = sum(attested.values())
-        if form in _QUOTES:
+        if form in QUOTES:
             marks = (a for a in attested if a.tag.upos in ("PUNCT", ABSENT))
             if analysis := next(marks, self._quote_tag and Analysis(form, self._quote_tag)):
                 return Candidates({analysis: 0.0}, n_seen)
@@ -109,7 +127,7 @@ class CandidateGenerator:
         return Candidates(log_priors, n_seen)
 
     def _guess(self, form: str, initial: bool) -> Shares:
-        if self._is_opaque(form):
+        if self.is_opaque(form):
             return self._guesser.by_shape(form)
         guesses = self._guesser.by_ending(form)
         its_shape = shape(form)
@@ -125,7 +143,7 @@ class CandidateGenerator:
                         guesses[analysis] = guesses.get(analysis, 0) + weight * math.exp(log_prior)
         return normalized(guesses) or self._guesser.by_shape(form)
 
-    def _is_opaque(self, form: str) -> bool:
+    def is_opaque(self, form: str) -> bool:
         """Addresses, bare numbers, signs, foreign scripts and blobs have no ending to take off."""
         if len(form) > MAX_WORD_CHARS or _ADDRESS.search(form):
             return True

@@ -50,7 +50,7 @@ class Guesser:
                 odds: dict[str, float] = {}
                 for tag_id, weight in tags.items():
                     if (upos := all_tags[tag_id].upos) not in odds:
-                        odds[upos] = self._lemma_odds(lemma, upos)
+                        odds[upos] = self.lemma_odds(lemma, upos)
                     guesses[lemma, tag_id] = guesses.get((lemma, tag_id), 0.0) + weight * odds[upos]
         total = sum(guesses.values())
         return {
@@ -77,7 +77,7 @@ class Guesser:
         commonest = self._dictionary.count_rules(rows).most_common(_RULES_PER_ENDING)
         return tuple((edit_id, tag_id, n_rows) for (edit_id, tag_id), n_rows in commonest)
 
-    def _lemma_odds(self, lemma: str, upos: str) -> float:
+    def lemma_odds(self, lemma: str, upos: str) -> float:
         frequencies = self._dictionary.lemma_frequencies[upos]
         if lemma in frequencies:
             return _SAME_UPOS_ODDS * frequencies[lemma]

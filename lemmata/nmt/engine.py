@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from lemmata.bpe.lines import Ids, LineMaker
 from lemmata.bpe.vocabulary import EOS, Vocabulary
@@ -14,8 +14,8 @@ from lemmata.lexicon.choosing import Choice, choose
 from lemmata.nmt.search import Decoded, Windows
 from lemmata.nmt.settings import Seq2SeqSettings
 from lemmata.runtime.folder import ModelFolder
-from lemmata.runtime.runner import Hardware, Runner
-from lemmata.runtime.weights import WEIGHTS_NAME, dequantize, load_weights
+from lemmata.runtime.runner import Hardware, Runner, open_runner
+from lemmata.runtime.weights import WEIGHTS_NAME
 
 BPE_FILE = "seq2seq/bpe.model"
 WEIGHTS_FILE = f"seq2seq/{WEIGHTS_NAME}"
@@ -29,6 +29,12 @@ _MARGIN = 8.0
 _GROUNDED_BEAM = 4
 
 _SORTED_BATCHES = 8  # windows are sorted by length this many batches at a time
+
+
+class Question(NamedTuple):
+    forms: Sequence[str]  # of a sentence
+    position: int
+    analyses: Sequence[Analysis]
 
 
 class _Word(NamedTuple):
@@ -55,24 +61,17 @@ class Seq2SeqEngine:
     ) -> Self:
         settings = folder.settings("seq2seq", Seq2SeqSettings)
         vocabulary = Vocabulary(folder.read(BPE_FILE), generator.dictionary.tags)
-        weights = folder.read(WEIGHTS_FILE)
-        runner: Runner
-        if hardware.uses_cuda:
+
+        def network() -> Any:
             from lemmata.nmt.network import Seq2SeqNetwork
-            from lemmata.runtime.torch_runner import TorchRunner, set_weights
 
-            network = Seq2SeqNetwork(settings, len(vocabulary.symbols))
-            set_weights(network, dequantize(load_weights(weights)))
-            runner = TorchRunner(network, hardware.torch_device)
-        else:
-            from lemmata.runtime.onnx_runner import OnnxRunner
+            return Seq2SeqNetwork(settings, len(vocabulary.symbols))
 
-            graphs = {part: folder.read(name) for part, name in GRAPH_FILES.items()}
-            runner = OnnxRunner(graphs, weights, hardware.n_threads)
+        runner = open_runner(hardware, folder, GRAPH_FILES, folder.read(WEIGHTS_FILE), network)
         lines = LineMaker(vocabulary, settings.window, settings.context_pieces)
         return cls(runner, lines, generator, search)
 
-    def analyze(self, sentences: Sequence[Sequence[str]]) -> list[Choice]:
+    def analyze(self, sentences: Sequence[Sequence[str]], ranked: bool = False) -> list[Choice]:
         choices: dict[int, Choice] = {}
         words = self._words_in_doubt(sentences, choices)
         size = self._runner.batch_size
@@ -84,6 +83,28 @@ class Seq2SeqEngine:
                 for word, choice in zip(batch, decide(windows, batch), strict=True):
                     choices[word.place] = choice
         return [choices[index] for index in range(len(choices))]
+
+    def log_probabilities(self, questions: Sequence[Question]) -> list[list[float]]:
+        """What the network alone makes of each analysis of each question."""
+        lines = self._lines
+        sources = []
+        for forms, position, _ in questions:
+            first = max(0, position - lines.window)
+            read = self._generator.usual_case(forms[first : position + lines.window + 1])
+            focus = lines.pieces(read[position - first], forms[position])
+            sources.append(lines.source(list(map(lines.context, read)), position - first, focus))
+        targets = [
+            [(*lines.target(forms[position], *analysis), EOS) for analysis in analyses]
+            for forms, position, analyses in questions
+        ]
+        order = sorted(range(len(questions)), key=lambda at: len(sources[at]))
+        found: dict[int, list[float]] = {}
+        for start in range(0, len(order), self._runner.batch_size):
+            batch = order[start : start + self._runner.batch_size]
+            windows = Windows(self._runner, [sources[at] for at in batch])
+            scored = windows.score_all([targets[at] for at in batch])
+            found.update(zip(batch, scored, strict=True))
+        return [found[at] for at in range(len(questions))]
 
     def _words_in_doubt(
         self, sentences: Sequence[Sequence[str]], settled: dict[int, Choice]

@@ -59,6 +59,14 @@ class Windows:
         }
         return self._search(by_bonus, beam, margin)
 
+    def score_all(self, targets: Sequence[Sequence[Ids]]) -> list[list[float]]:
+        """The log-probability of each target of each window."""
+        scored = self.score({w: [(ids, 0.0) for ids in its] for w, its in enumerate(targets)})
+        return [
+            list(map(dict(found).__getitem__, its))
+            for found, its in zip(scored, targets, strict=True)
+        ]
+
     def _search(
         self, allowed: Mapping[int, Sequence[Target] | None], beam: int | None, margin: float
     ) -> list[list[Decoded]]:

@@ -18,7 +18,8 @@ from lemmata.nmt.epochs import Epochs, batch_by_length
 from lemmata.nmt.examples import Example, Examples
 from lemmata.nmt.options import onmt_options
 from lemmata.progress import progress_bar
-from lemmata.runtime.runner import Hardware, usable_cores
+from lemmata.runtime.runner import Hardware
+from lemmata.runtime.torch_runner import has_native_bfloat16, training_on
 
 # OpenNMT 3.0.4 calls torch functions that have since been renamed.
 warnings.filterwarnings("ignore", category=FutureWarning, module=r"onmt\.")
@@ -51,9 +52,11 @@ def fit(
     checkpoints: Path,
 ) -> dict[str, Any]:
     """Trains to the end of the schedule, from the checkpoint if there is one; returns the last."""
-    device = "cuda" if hardware.uses_cuda else "cpu"
-    torch.set_num_threads(hardware.threads or usable_cores())
-    torch.set_flush_denormal(True)  # arithmetic on denormal numbers is slow on many CPUs
+    with training_on(hardware) as device:
+        return _fit(epochs, dev, device, checkpoints)
+
+
+def _fit(epochs: Epochs, dev: Examples | None, device: str, checkpoints: Path) -> dict[str, Any]:
     settings = epochs.settings
     run = _Run(epochs, device, checkpoints)
     dev_batches = []
@@ -74,7 +77,6 @@ def fit(
                 run.save()
             if dev_batches:
                 progress.write(f"epoch {epoch + 1}: {run.validate(dev_batches)}", file=sys.stderr)
-    torch.set_flush_denormal(False)
     return load_checkpoint(run.path)
 
 
@@ -105,7 +107,7 @@ class _Run:
 
         torch.manual_seed(seed)
         self._model = build_base_model(options, vocabs, device == "cuda", checkpoint)
-        if settings.bfloat16 and device == "cpu" and _has_native_bfloat16():
+        if settings.bfloat16 and has_native_bfloat16(device):
             for module in (self._model, self._model.generator):
                 module.forward = torch.autocast("cpu", torch.bfloat16)(module.forward)
         self._optimizer = Optimizer.from_opt(self._model, options, checkpoint)
@@ -158,9 +160,3 @@ class _Run:
         width = max(map(len, rows))
         padded = [row + [PAD] * (width - len(row)) for row in rows]
         return torch.tensor(padded, device=self._device).unsqueeze(2)
-
-
-def _has_native_bfloat16() -> bool:
-    """Elsewhere bfloat16 is emulated, and slower than float32."""
-    capabilities: Any = getattr(torch.cpu, "get_capabilities", dict)()
-    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))

@@ -13,12 +13,13 @@ import onnx.parser
 import torch
 from torch import Tensor, nn
 
-from lemmata.runtime.layers import BiLstm
+from lemmata.runtime.layers import BiLstm, SentenceLstm
 from lemmata.runtime.weights import SCALE_SUFFIX, WEIGHTS_NAME, Weights, dump_weights, quantize
 
 _DOMAIN = "lemmata"
 _OPSET = 17
-_FUNCTIONS = {nn.Embedding: "Embedding", nn.Linear: "Linear", BiLstm: "BiLstm"}
+_PINNED_UNITS = 2  # int8.onnxtxt explains them
+_LAYERS = (nn.Embedding, nn.Linear, BiLstm, SentenceLstm)  # each has a function of its name
 
 
 def export(
@@ -47,7 +48,7 @@ class _Call(torch.autograd.Function):
     @staticmethod
     def symbolic(graph: Any, layer: "_Layer", *inputs: Any) -> Any:
         rank = inputs[0].type().dim()
-        ranks = {"Embedding": [rank + 1], "Linear": [rank], "BiLstm": [3, 2, 2]}[layer.function]
+        ranks = {"Embedding": [rank + 1], "BiLstm": [3, 2, 2]}.get(layer.function, [rank])
         if layer.function != "Embedding":
             inputs += (graph.op("Constant", value_t=torch.tensor(layer.input_bound / 127)),)
         outputs = graph.op(
@@ -55,6 +56,7 @@ class _Call(torch.autograd.Function):
             *inputs,
             weights_s=" ".join(layer.weight_names),
             outputs=len(ranks),
+            **layer.attributes,
         )
         for output, rank in zip(outputs if len(ranks) > 1 else [outputs], ranks, strict=True):
             output.setType(inputs[0].type().with_dtype(torch.float32).with_sizes([None] * rank))
@@ -63,11 +65,14 @@ class _Call(torch.autograd.Function):
 
 class _Layer:
     def __init__(self, module: nn.Module, names: Mapping[Tensor, str], input_bound: float) -> None:
-        self.function = _FUNCTIONS[type(module)]
+        self.function = type(module).__name__
         self.forward: Callable[..., Any] = module.forward
         self.input_bound = input_bound
+        self.attributes = {}
+        if isinstance(module, SentenceLstm):
+            self.attributes["units_i"] = module.forwards.hidden_size + _PINNED_UNITS
         self.weight_names: list[str] = []
-        for parameter in module.parameters():
+        for _, parameter in sorted(module.named_parameters(), key=lambda named: named[0] == "bias"):
             self.weight_names.append(names[parameter])
             if parameter.ndim == 2:
                 self.weight_names.append(names[parameter] + SCALE_SUFFIX)
@@ -79,7 +84,7 @@ class _Layer:
 @contextmanager
 def _layers_as_calls(network: nn.Module, bounds: Mapping[nn.Module, float]) -> Iterator[None]:
     names: dict[Tensor, str] = {parameter: name for name, parameter in network.named_parameters()}
-    layers = [module for module in network.modules() if type(module) in _FUNCTIONS]
+    layers = [module for module in network.modules() if type(module) in _LAYERS]
     for layer in layers:
         layer.forward = _Layer(layer, names, bounds.get(layer, 1.0))
     try:
@@ -119,8 +124,10 @@ def _link(model: onnx.ModelProto, weights: Weights, stored: bytes) -> bytes:
     """Points each call to its weights within the file `stored`, and inlines the functions."""
     for node in model.graph.node:
         if node.domain == _DOMAIN:
-            node.input.extend(node.attribute.pop().s.decode().split())
-    for name, array in weights.items():
+            node.input.extend(node.attribute.pop().s.decode().split())  # sorted last
+    used = {name for node in model.graph.node for name in node.input}
+    for name in sorted(used & weights.keys()):
+        array = weights[name]
         tensor = model.graph.initializer.add(
             name=name,
             dims=array.shape,

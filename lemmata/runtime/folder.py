@@ -33,6 +33,7 @@ class Card(_Versioned):
     credits: list[str]
     recipe: dict[str, Any]
     training_words: int
+    tuning: dict[str, Any] = {}  # for each engine, what was chosen on the dev set
     scores: dict[str, Any] = {}
     files: dict[_InnerPath, str] = {}  # path in the folder -> SHA-256
 
@@ -69,10 +70,17 @@ class ModelFolder:
 
     def settings(self, engine: str, kind: type[_Settings]) -> _Settings:
         """What the recipe said of one engine."""
+        return self._validated(f"recipe.{engine}", self.card.recipe.get(engine), kind)
+
+    def tuning(self, engine: str, kind: type[_Settings]) -> _Settings:
+        """The defaults of `kind`, if the model was trained without a dev set."""
+        return self._validated(f"tuning.{engine}", self.card.tuning.get(engine, {}), kind)
+
+    def _validated(self, field: str, value: object, kind: type[_Settings]) -> _Settings:
         try:
-            return kind.model_validate(self.card.recipe.get(engine))
+            return kind.model_validate(value)
         except ValidationError as error:
-            problem = f"recipe.{engine}: {describe_invalid(error)}"
+            problem = f"{field}: {describe_invalid(error)}"
             raise ModelError(f"{self.path / CARD_NAME} is damaged: {problem}") from None
 
     def read(self, name: str) -> bytes:
@@ -93,9 +101,20 @@ def bundled_names() -> list[str]:
     return sorted(names, key=lambda name: (name != "hu", name))
 
 
-def write_folder(path: Path, card: Card, files: Mapping[str, bytes]) -> None:
-    checksums = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
-    card = card.model_copy(update={"files": checksums})
-    for name, data in {**files, CARD_NAME: f"{card.model_dump_json(indent=1)}\n".encode()}.items():
+def write_files(path: Path, files: Mapping[str, bytes]) -> None:
+    for name, data in files.items():
         (path / name).parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path / name, data)
+
+
+def write_card(path: Path, card: Card) -> None:
+    write_files(path, {CARD_NAME: f"{card.model_dump_json(indent=1)}\n".encode()})
+
+
+def write_folder(path: Path, card: Card, files: Mapping[str, bytes]) -> Card:
+    """Returns the card with the files' checksums."""
+    checksums = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
+    card = card.model_copy(update={"files": checksums})
+    write_files(path, files)
+    write_card(path, card)
+    return card

@@ -1,7 +1,24 @@
-"""Torch layers that `export` can turn into int8."""
+"""Torch layers of our own, which `export` can turn into int8."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+
+class Dropout(nn.Module):
+    """On a CPU, torch's own spends a sixth of a small network's training on random numbers.
+    This one draws a byte for each value."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self._dropped = min(round(256 * rate), 255)
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not (self.training and self._dropped):
+            return values
+        draws = values.new_empty(values.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+        kept = draws.view(torch.uint8)[: values.numel()].view(values.shape) >= self._dropped
+        return values * (kept.to(values.dtype) * (256 / (256 - self._dropped)))
 
 
 class BiLstm(nn.Module):
@@ -17,3 +34,26 @@ class BiLstm(nn.Module):
         outputs, (h, c) = self.lstm(packed)
         outputs, _ = pad_packed_sequence(outputs, total_length=len(inputs))
         return outputs, h.transpose(0, 1).flatten(1), c.transpose(0, 1).flatten(1)
+
+
+class SentenceLstm(nn.Module):
+    """A bidirectional layer that keeps its width and gives no final state, which lets both torch
+    and ONNX Runtime use their fused LSTMs."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.forwards = nn.LSTM(width, width // 2)
+        self.backwards = nn.LSTM(width, width // 2)
+
+    def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        """[time, batch, width] -> the same. The outputs in the padding mean nothing."""
+        n_times, n_rows = inputs.shape[:2]
+        times = torch.arange(n_times, device=inputs.device).unsqueeze(1)
+        rows = torch.arange(n_rows, device=inputs.device)
+        mirror = ((lengths - 1 - times) % n_times * n_rows + rows).flatten()
+
+        def mirrored(values: Tensor) -> Tensor:
+            return values.flatten(0, 1).index_select(0, mirror).view_as(values)
+
+        backwards = mirrored(self.backwards(mirrored(inputs))[0])
+        return torch.cat([self.forwards(inputs)[0], backwards], dim=2)

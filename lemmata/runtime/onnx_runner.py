@@ -40,6 +40,9 @@ class OnnxRunner:
         outputs: list[Tensor] = self._sessions[part].run(None, feed)
         return outputs
 
+    def fetch(self, part: str, *inputs: Tensor) -> Sequence[NDArray[np.float32]]:
+        return self.run(part, *inputs)
+
     def take(self, matrix: Tensor, rows: Sequence[int], columns: Sequence[int]) -> list[float]:
         values: list[float] = matrix[rows, columns].tolist()
         return values

@@ -1,7 +1,7 @@
 """What a decoding loop needs of a network, wherever that runs."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any, ClassVar, Protocol
@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lemmata.errors import InputError, SetupError, require_extra
+from lemmata.runtime.folder import ModelFolder
+from lemmata.runtime.weights import dequantize, load_weights
 
 DEVICES = ("auto", "cpu", "cuda")
 _MAX_DEFAULT_THREADS = 4  # the matrices are too small to keep more busy
@@ -22,6 +24,9 @@ class Runner(Protocol):
 
     def run(self, part: str, *inputs: Tensor) -> Sequence[Tensor]:
         """Calls the network's method `part`. An input is a NumPy array or an earlier output."""
+
+    def fetch(self, part: str, *inputs: Tensor) -> Sequence[NDArray[np.float32]]:
+        """`run`, with the outputs as NumPy arrays."""
 
     def take(self, matrix: Tensor, rows: Sequence[int], columns: Sequence[int]) -> list[float]:
         """`matrix[row, column]` for each pair."""
@@ -53,6 +58,26 @@ class Hardware:
     @property
     def n_threads(self) -> int:
         return self.threads or min(usable_cores(), _MAX_DEFAULT_THREADS)
+
+
+def open_runner(
+    hardware: Hardware,
+    folder: ModelFolder,
+    graph_files: Mapping[str, str],
+    weights: bytes,
+    make_network: Callable[[], Any],
+) -> Runner:
+    """Imports only the library that is needed, since each takes long to load."""
+    if hardware.uses_cuda:
+        from lemmata.runtime.torch_runner import TorchRunner, set_weights
+
+        network = make_network()
+        set_weights(network, dequantize(load_weights(weights)))
+        return TorchRunner(network, hardware.torch_device)
+    from lemmata.runtime.onnx_runner import OnnxRunner
+
+    graphs = {part: folder.read(name) for part, name in graph_files.items()}
+    return OnnxRunner(graphs, weights, hardware.n_threads)
 
 
 def usable_cores() -> int:

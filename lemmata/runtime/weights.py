@@ -45,3 +45,10 @@ def dump_weights(weights: Weights) -> bytes:
 def load_weights(data: bytes) -> Weights:
     with np.load(io.BytesIO(data), allow_pickle=False) as archive:
         return dict(archive)
+
+
+def load_vectors(data: bytes, prefix: str) -> list[NDArray[np.float32]]:
+    """The unquantized arrays `prefix` + 0, 1, 2..., without reading the others."""
+    with np.load(io.BytesIO(data), allow_pickle=False) as archive:
+        n_found = sum(name.startswith(prefix) for name in archive.files)
+        return [archive[f"{prefix}{number}"] for number in range(n_found)]

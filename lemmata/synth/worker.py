@@ -16,6 +16,7 @@ from lemmata import __version__
 from lemmata.analyzer import Analyzer, load
 from lemmata.corpus.writer import as_conllu
 from lemmata.errors import SetupError
+from lemmata.runtime.folder import write_files
 from lemmata.synth.blocks import sentences_of
 from lemmata.synth.sieve import Keys, keys
 from lemmata.text.segmenter import Segment
@@ -47,9 +48,7 @@ class Teacher(WorkerPlugin):
         logging.getLogger("lemmata").setLevel(logging.ERROR)  # the driver has said it all
         with TemporaryDirectory(dir=get_worker().local_directory) as scratch:
             folder = Path(scratch)
-            for name, data in self._files.items():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_bytes(data)
+            write_files(folder, self._files)
             analyser = folder / ANALYSER_NAME if ANALYSER_NAME in self._files else None
             return load(folder, self._engine, self._device, threads=1, analyser=analyser)
 

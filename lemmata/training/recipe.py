@@ -2,26 +2,39 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from lemmata.corpus.files import read_lines
+from lemmata.crf.settings import PRESETS as CRF_PRESETS
+from lemmata.crf.settings import CrfSettings
 from lemmata.errors import InputError, describe_invalid
+from lemmata.hybrid import HybridSettings
 from lemmata.nmt.settings import PRESETS, Seq2SeqSettings
+from lemmata.transformer.settings import HEAD, TransformerSettings
 
 
 class Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
-    engine: Literal["seq2seq", "hmm"] = "seq2seq"
+    engine: Literal["hybrid", "crf", "seq2seq", "hmm", "transformer"] = "hybrid"
     language: str = Field(pattern=r"^\S+$")
     preset: str
     seed: int = Field(1, ge=0, lt=2**31)
     licence: str | None = None
     credits: list[str] = []
     synthetic_weight: float = Field(1.0, gt=0, le=1000)
+    synthetic_weights: dict[Literal["crf", "seq2seq"], Annotated[float, Field(ge=0, le=1000)]] = {}
     seq2seq: Seq2SeqSettings
+    crf: CrfSettings
+    hybrid: HybridSettings = HybridSettings()
+    transformer: TransformerSettings = TransformerSettings()
+
+    @property
+    def engines(self) -> list[str]:
+        """Those that the model will hold, best first."""
+        return ["hybrid", "crf", "seq2seq"] if self.engine == "hybrid" else [self.engine]
 
 
 def read_recipe(path: Path | None, options: dict[str, Any], defaults: dict[str, Any]) -> Recipe:
@@ -37,8 +50,10 @@ def read_recipe(path: Path | None, options: dict[str, Any], defaults: dict[str, 
         raise InputError("give --language, or a recipe that sets it")
     if str(fields["preset"]) not in PRESETS:
         raise InputError(f"preset must be one of {', '.join(PRESETS)}, not '{fields['preset']}'")
-    if isinstance(changes := fields.get("seq2seq", {}), dict):
-        fields["seq2seq"] = PRESETS[fields["preset"]].model_dump() | changes
+    crf = HEAD if fields.get("engine") == "transformer" else CRF_PRESETS[fields["preset"]]
+    for table, preset in {"seq2seq": PRESETS[fields["preset"]], "crf": crf}.items():
+        if isinstance(changes := fields.get(table, {}), dict):
+            fields[table] = preset.model_dump() | changes
     try:
         return Recipe.model_validate(fields)
     except ValidationError as error:

@@ -1,0 +1,64 @@
+"""Inference in a linear-chain CRF, for a batch of sentences at once."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+Ints = NDArray[np.int64]
+
+FORBIDDEN = -1e4  # the score of a value that a restriction rules out
+_RESCALED_STEPS = 4  # float64 cannot underflow within so many steps
+
+
+class Chain:
+    """`transitions[a, b]` scores value b after a. The last state is the sentence's boundary.
+
+    Scores are [time, sentences, values], and `inside` [time, sentences] is false for padding.
+    Without transitions, each word stands alone.
+    """
+
+    def __init__(self, transitions: Floats) -> None:
+        self._transitions = transitions.astype(np.float64)
+        if transitions.size:
+            self._transitions[-1, -1] = 0  # padding stays in the boundary, for free
+        factors = np.exp(self._transitions)
+        self._both_ways = np.stack([factors, factors.T])
+
+    def marginals(self, scores: Floats, inside: NDArray[np.bool_]) -> Floats:
+        """Each value's probability at each word, given the whole sentence."""
+        weights = np.exp(scores - scores.max(axis=2, keepdims=True), dtype=np.float64)
+        if self._transitions.size:
+            weights = _with_boundary(weights, inside, 0.0, 1.0)
+            # Both passes take a step together: [time, direction, sentences, states].
+            emitted = np.stack([weights, weights[::-1]], axis=1)
+            arriving = np.empty_like(emitted)
+            arriving[0] = self._both_ways[:, -1:]
+            for time in range(1, len(emitted)):
+                leaving = arriving[time - 1] * emitted[time - 1]
+                if time % _RESCALED_STEPS == 0:
+                    leaving /= leaving.sum(axis=2, keepdims=True)
+                np.matmul(leaving, self._both_ways, out=arriving[time])
+            weights *= arriving[:, 0] * arriving[::-1, 1]
+        marginals: Floats = weights / weights.sum(axis=2, keepdims=True)
+        return marginals[:, :, : scores.shape[2]]
+
+    def viterbi(self, scores: Floats, inside: NDArray[np.bool_]) -> Ints:
+        """The likeliest sequences, [time, sentences]; 0 in the padding."""
+        if not self._transitions.size:
+            return np.where(inside, scores.argmax(axis=2), 0)
+        scores = _with_boundary(scores, inside, -np.inf, 0.0)
+        best = [self._transitions[-1] + scores[0]]
+        for emitted in scores[1:]:
+            best.append((best[-1][:, :, None] + self._transitions).max(axis=1) + emitted)
+        path = np.empty(inside.shape, dtype=np.int64)
+        following = np.full(inside.shape[1], -1)
+        for time in reversed(range(len(scores))):
+            path[time] = following = (best[time] + self._transitions.T[following]).argmax(axis=1)
+        return np.where(inside, path, 0)
+
+
+def _with_boundary(values: Floats, inside: NDArray[np.bool_], never: float, sure: float) -> Floats:
+    extended = np.full((*inside.shape, values.shape[2] + 1), never)
+    np.copyto(extended[:, :, :-1], values, where=inside[:, :, None])
+    extended[:, :, -1][~inside] = sure
+    return extended

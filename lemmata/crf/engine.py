@@ -1,0 +1,193 @@
+"""Analyzes whole sentences: word vectors, one pass of the network, tags, then lemmas."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from operator import itemgetter
+from typing import Any, Self
+
+import numpy as np
+
+from lemmata.crf import features
+from lemmata.crf.chain import FORBIDDEN, Floats, Ints
+from lemmata.crf.features import Tables
+from lemmata.crf.labels import Labels
+from lemmata.crf.lemmas import Lemmatizer, WordType, vectors_of
+from lemmata.crf.settings import Calibration, CrfSettings
+from lemmata.crf.tagging import Read, Tagged, Tagger
+from lemmata.engine import Search
+from lemmata.lexicon.candidates import MAX_WORD_CHARS, CandidateGenerator
+from lemmata.lexicon.choosing import Choice
+from lemmata.runtime.folder import ModelFolder
+from lemmata.runtime.runner import Hardware, Runner, open_runner
+from lemmata.runtime.weights import WEIGHTS_NAME, load_vectors
+
+TABLES_NAME = "tables.npz"
+MIN_PROBABILITY = 0.01  # of the tags that are worked out for every word
+_MIN_ALTERNATIVE = 1e-4
+_MAX_CACHED = 60_000
+_SECOND = itemgetter(1)
+
+Context = Callable[[Sequence[Sequence[str]]], Sequence[Any]]
+
+
+def graph_files(settings: CrfSettings) -> dict[str, str]:
+    parts = ("embed", "read", "restrict" if settings.labels == "tags" else "score", "rules")
+    return {part: f"crf/{part}.onnx" for part in parts}
+
+
+class CrfEngine:
+    def __init__(
+        self,
+        runner: Runner,
+        settings: CrfSettings,
+        calibration: Calibration,
+        tables: Tables,
+        weights: bytes,
+        generator: CandidateGenerator,
+        context: Context = lambda _: (),
+    ) -> None:
+        """`context` makes further inputs of the network's `read` from a batch of sentences."""
+        tags = generator.dictionary.tags
+        transitions = load_vectors(weights, "transitions.")
+        self._tagger_at = partial(Tagger, runner, settings, Labels(tags), transitions)
+        self.calibrate(calibration)
+        self._lemmatizer = Lemmatizer(runner, tables, generator)
+        self._runner, self._tables, self._generator = runner, tables, generator
+        self._context = context
+        self._by_rules = settings.restriction == "rules"
+        self._tag_ids = {tag: number for number, tag in enumerate(tags)}
+        self._recent: dict[str, WordType] = {}
+        self._older: dict[str, WordType] = {}
+
+    @classmethod
+    def load(
+        cls, folder: ModelFolder, generator: CandidateGenerator, hardware: Hardware, search: Search
+    ) -> Self:
+        search.refuse_free()
+        settings = folder.settings("crf", CrfSettings)
+        tables = Tables.from_bytes(folder.read(f"crf/{TABLES_NAME}"))
+        weights = folder.read(f"crf/{WEIGHTS_NAME}")
+
+        def network() -> Any:
+            from lemmata.crf.network import CrfNetwork
+
+            return CrfNetwork(settings, tables.sizes(), Labels(generator.dictionary.tags))
+
+        runner = open_runner(hardware, folder, graph_files(settings), weights, network)
+        calibration = folder.tuning("crf", Calibration)
+        return cls(runner, settings, calibration, tables, weights, generator)
+
+    def calibrate(self, calibration: Calibration) -> None:
+        self._tagger = self._tagger_at(calibration.temperature)
+        self._ceiling = calibration.ceiling
+
+    def analyze(
+        self, sentences: Sequence[Sequence[str]], ranked: bool = False, doubt: float = 0.5
+    ) -> list[Choice]:
+        """A word whose confidence is under `doubt` gets its rivals too, `ranked` or not."""
+        forms = list(chain.from_iterable(sentences))
+        if not forms:
+            return []
+        numbers = {form: number for number, form in enumerate(dict.fromkeys(forms))}
+        types = self._types(list(numbers))
+        type_ids = np.fromiter(map(numbers.__getitem__, forms), np.int64, len(forms))
+        floor = _MIN_ALTERNATIVE if ranked else MIN_PROBABILITY
+        found = zip(*self._tag(sentences, types, type_ids, floor), strict=True)
+        places, tag_ids, probabilities = map(np.concatenate, found)
+        order = np.lexsort((tag_ids, -probabilities, places))
+        starts = places[order].searchsorted(np.arange(len(forms) + 1)).tolist()
+        tags, shares = tag_ids[order].tolist(), (probabilities[order] * self._ceiling).tolist()
+
+        words = list(map(types.__getitem__, type_ids.tolist()))
+        self._fill([(word, tags[row]) for word, row in zip(words, starts, strict=False)])
+        choices, unsure = [], []
+        enough = 2.0 if ranked else max(doubt, 0.5)  # no rival can beat a half
+        for word, row in zip(words, starts, strict=False):
+            analysis, share = word.lemmas[tags[row]][0]
+            if (confidence := share * shares[row]) < enough:
+                unsure.append(len(choices))
+            choices.append(Choice([(analysis, confidence)], bool(word.attested)))
+
+        rivals = {at: range(starts[at], starts[at + 1]) for at in unsure}
+        self._fill([(words[at], tags[row]) for at, rows in rivals.items() for row in rows])
+        for at, rows in rivals.items():
+            lemmas = words[at].lemmas
+            ranking = [(a, share * shares[row]) for row in rows for a, share in lemmas[tags[row]]]
+            choices[at].ranking[:] = sorted(ranking, key=_SECOND, reverse=True)
+        return choices
+
+    def _fill(self, pairs: list[tuple[WordType, int]]) -> None:
+        missing = {(word.form, tag): (word, tag) for word, tag in pairs if tag not in word.lemmas}
+        self._lemmatizer.fill(list(missing.values()))
+
+    def _tag(
+        self,
+        sentences: Sequence[Sequence[str]],
+        types: list[WordType],
+        type_ids: Ints,
+        floor: float,
+    ) -> Iterator[Tagged]:
+        """Here a place is a word's number in `sentences`."""
+        vectors = vectors_of(types)
+        has_bias = np.array([word.bias is not None for word in types])
+        lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
+        starts = lengths.cumsum() - lengths
+        for group in _groups(lengths, 8 * self._runner.batch_size):
+            times = np.arange(lengths[group[0]])[:, None]
+            inside = times < lengths[group]
+            numbers = (starts[group] + times) * inside
+            ids = type_ids[numbers]
+            context = self._context([sentences[at] for at in group])
+            states, scores = self._runner.fetch("read", vectors[ids], lengths[group], *context)
+            biased = np.flatnonzero(has_bias[ids] & inside)
+            biases: dict[int, Any] = {
+                place: types[its].bias
+                for place, its in zip(biased.tolist(), ids.flat[biased].tolist(), strict=True)
+            }
+            for tagged in self._tagger.tag(Read(states, scores, inside, biases), floor):
+                yield tagged._replace(places=numbers.ravel()[tagged.places])
+
+    def _types(self, forms: list[str]) -> list[WordType]:
+        """Two generations of a cache. Neither is ever emptied in place, so threads may share it."""
+        if len(self._recent) > _MAX_CACHED // 2:
+            self._recent, self._older = {}, self._recent
+        recent, older = self._recent, self._older
+        types: dict[str, Any] = {form: recent.get(form) or older.get(form) for form in forms}
+        new = [form for form, word in types.items() if word is None]
+        for start in range(0, len(new), 2 * self._runner.batch_size):
+            batch = new[start : start + 2 * self._runner.batch_size]
+            ids = self._tables.describe(batch)
+            (vectors,) = self._runner.fetch("embed", ids)
+            steps = np.rint(vectors * 127).astype(np.int8)
+            entries = ids[:, [features.ENTRY, features.HEAD_ENTRY]].tolist()
+            for form, vector, (entry, head) in zip(batch, map(bytes, steps), entries, strict=True):
+                attested = self._generator.dictionary.lookup(form)
+                types[form] = WordType(form, vector, entry, head, attested, self._bias(form))
+        recent.update(types)
+        for form in new:
+            if len(form) > MAX_WORD_CHARS:
+                recent.pop(form, None)
+        return list(types.values())
+
+    def _bias(self, form: str) -> Floats | None:
+        """What rules and an analyser's table say of the form's tags."""
+        generator = self._generator
+        if self._by_rules or generator.is_settled(form):
+            bias = np.full(len(self._tag_ids), FORBIDDEN, dtype=np.float32)
+            bias[[self._tag_ids[tag] for _, tag in generator.candidates(form).log_priors]] = 0
+            return bias
+        if favoured := generator.advised_tags(form):
+            bias = np.zeros(len(self._tag_ids), dtype=np.float32)
+            bias[[self._tag_ids[tag] for tag in favoured]] = list(favoured.values())
+            return bias
+        return None
+
+
+def _groups(lengths: Ints, n_words: int) -> Iterator[Ints]:
+    """Sentences of like length, longest first, in groups of about `n_words` with the padding."""
+    order = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
+    while len(order):
+        size = max(1, n_words // lengths[order[0]])
+        yield order[:size]
+        order = order[size:]

@@ -1,0 +1,73 @@
+"""The sentence network. Each public method is a part that a `Runner` runs."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from lemmata.crf.chain import FORBIDDEN
+from lemmata.crf.labels import Label, Labels
+from lemmata.crf.rules import Casing
+from lemmata.crf.settings import CrfSettings
+from lemmata.crf.words import HINT_WIDTH, WordEncoder
+from lemmata.runtime.layers import Dropout, SentenceLstm
+
+STATE_WIDTH = 128
+
+
+def restriction_mask(label: Label) -> Tensor:
+    """[categories + 1, values], to be added to scores. The last row forbids nothing."""
+    permitted = np.pad(label.permitted, ((0, 1), (0, 0)), constant_values=True)
+    return torch.from_numpy(~permitted) * FORBIDDEN
+
+
+class CrfNetwork(nn.Module):
+    def __init__(self, settings: CrfSettings, sizes: Mapping[str, int], labels: Labels) -> None:
+        super().__init__()
+        width = settings.width
+        self.encoder = WordEncoder(settings, sizes, len(labels.tags))
+        self.layers = nn.ModuleList(SentenceLstm(width) for _ in range(settings.layers))
+        self.dropout = Dropout(settings.dropout)
+        self.state = nn.Linear(width, STATE_WIDTH)
+        self.categories = nn.Linear(width, labels.category.n_values)
+
+        chained = [labels.category, *(labels.features if settings.labels == "features" else [])]
+        # Flat, so that they are stored as they are: the chains run in NumPy.
+        self.transitions = nn.ParameterList(torch.zeros(label.n_states**2) for label in chained)
+        n_outputs = sum(label.n_values for label in chained[1:]) or len(labels.tags)
+        self.outputs = nn.Linear(STATE_WIDTH, n_outputs)
+        self.tag_mask = nn.Buffer(restriction_mask(labels.whole_tag), persistent=False)
+
+        self.rule_state = nn.Linear(width + HINT_WIDTH, STATE_WIDTH)
+        self.edits = nn.Linear(STATE_WIDTH, sizes["edit"])
+        self.casings = nn.Linear(STATE_WIDTH, len(Casing))
+
+    def embed(self, ids: Tensor) -> tuple[Tensor]:
+        return (self.encoder(ids),)
+
+    def read(self, vectors: Tensor, lengths: Tensor, *_: Tensor) -> tuple[Tensor, Tensor]:
+        """[time, sentences, width] -> states [time * sentences, state], categories' scores."""
+        for layer in self.layers:
+            vectors = vectors + layer(self.dropout(vectors), lengths)
+        vectors = self.dropout(vectors)
+        return self.state(vectors).tanh().flatten(0, 1), self.categories(vectors)
+
+    def score(self, states: Tensor) -> tuple[Tensor]:
+        """Of every whole tag, or of the values of every feature, side by side."""
+        return (self.outputs(states),)
+
+    def restrict(self, states: Tensor, categories: Tensor) -> tuple[Tensor]:
+        """Each whole tag's probability, given a word's state and a category: [words, tags]."""
+        return ((self.outputs(states) + self.tag_mask.index_select(0, categories)).softmax(dim=1),)
+
+    def rules(self, vectors: Tensor, tags: Tensor) -> tuple[Tensor, Tensor]:
+        """The log-probabilities of edits and of casings, given a form's vector and its tag."""
+        given = torch.cat([vectors, self.encoder.tags(tags + 1).tanh()], dim=1)
+        state = self.rule_state(given).tanh()
+        return self.edits(state).log_softmax(dim=1), self.casings(state).log_softmax(dim=1)
+
+    def input_bounds(self) -> dict[nn.Module, float]:
+        """Each residual layer widens the range by 1."""
+        bounds = {layer: depth + 1.0 for depth, layer in enumerate(self.layers)}
+        return bounds | dict.fromkeys((self.state, self.categories), len(self.layers) + 1.0)

@@ -1,0 +1,1 @@
+"""The crf engine with a pretrained transformer under it: slow, and the best teacher."""
