@@ -1,8 +1,9 @@
 """Lemmas and morphological tags: `lemmata.load("hu").analyze(text)`."""
 
-from lemmata.analyzer import Analyzer, load
+from lemmata.analyzer import Analyzer
 from lemmata.document import Alternative, Document, Sentence, Word
 from lemmata.errors import InputError, LemmataError, ModelError, SetupError
+from lemmata.loading import load
 
 __all__ = [
     "Alternative",
@@ -16,4 +17,4 @@ __all__ = [
     "Word",
     "load",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"

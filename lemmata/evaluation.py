@@ -6,23 +6,30 @@ from typing import Any
 
 from lemmata.analyzer import Analyzer
 from lemmata.corpus.alignment import Segmentation, Span, align_words
+from lemmata.corpus.breakdown import f1
 from lemmata.corpus.gold import normalize
-from lemmata.corpus.metrics import Scorer, f1
+from lemmata.corpus.metrics import Scorer
 from lemmata.corpus.reader import read_corpus
 from lemmata.corpus.sentence import CorpusSentence
 from lemmata.document import Analysis
 from lemmata.errors import InputError
 
-_Pair = tuple[str, Analysis, Analysis]  # a form, its gold analysis and the analyzer's
+# A form, its gold analysis, and the analyzer's with its confidence.
+_Pair = tuple[str, Analysis, tuple[Analysis, float]]
 
 
 def evaluate(
-    analyzer: Analyzer, paths: Sequence[Path], n_errors: int = 10, *, from_text: bool = False
+    analyzer: Analyzer,
+    paths: Sequence[Path],
+    n_errors: int = 10,
+    *,
+    from_text: bool = False,
+    encoding: str = "utf-8",
 ) -> dict[str, Any]:
     """The JSON that `lemmata evaluate --json` prints."""
     report: dict[str, Any] = {"model": analyzer.model, "engine": analyzer.engine}
     if from_text:
-        gold, found, pairs = _analyze_text(analyzer, list(read_corpus(paths)))
+        gold, found, pairs = _analyze_text(analyzer, list(read_corpus(paths, encoding)))
         scorer = _score(analyzer, pairs)
         n_words = (len(gold.words), len(found.words))
         report["f1"] = {
@@ -31,11 +38,16 @@ def evaluate(
             "Words": f1(len(pairs), *n_words),
         } | {measure: f1(n_right, *n_words) for measure, n_right in scorer.n_right().items()}
     else:
-        scorer = _score(analyzer, _analyze_words(analyzer, read_corpus(paths)))
+        scorer = _score(analyzer, _analyze_words(analyzer, read_corpus(paths, encoding)))
     scores = scorer.scores()
     if not scores["all"]["words"]:
         raise InputError(f"no words to score in {', '.join(map(str, paths))}")
-    return report | {"scores": scores, "errors": scorer.errors(n_errors)}
+    return report | {
+        "scores": scores,
+        "features": scorer.features(),
+        "confidence": scorer.calibration(),
+        "errors": scorer.errors(n_errors),
+    }
 
 
 def raw_text(corpus: Iterable[CorpusSentence]) -> str:
@@ -45,7 +57,7 @@ def raw_text(corpus: Iterable[CorpusSentence]) -> str:
 
 def _analyze_words(analyzer: Analyzer, corpus: Iterable[CorpusSentence]) -> Iterator[_Pair]:
     for sentence, choices in analyzer.choices(corpus, lambda gold: gold.forms):
-        found = (choice.ranking[0][0] for choice in choices)
+        found = (choice.ranking[0] for choice in choices)
         yield from zip(sentence.forms, sentence.analyses, found, strict=True)
 
 
@@ -55,11 +67,11 @@ def _analyze_text(
     gold, found = Segmentation(), Segmentation()
     for sentence in corpus:
         gold.add_sentence([(t.form, sentence.forms[t.first : t.after]) for t in sentence.tokens()])
-    analyses: list[Analysis] = []
+    analyses: list[tuple[Analysis, float]] = []
     segments = analyzer.segmenter.sentences(raw_text(corpus))
     for segment, choices in analyzer.choices(segments, lambda segment: segment.forms):
         found.add_sentence(segment.tokens())
-        analyses += (choice.ranking[0][0] for choice in choices)
+        analyses += (choice.ranking[0] for choice in choices)
     words = [word for s in corpus for word in zip(s.forms, s.analyses, strict=True)]
     return gold, found, [(*words[g], analyses[f]) for g, f in align_words(gold.words, found.words)]
 
@@ -68,7 +80,7 @@ def _score(analyzer: Analyzer, pairs: Iterable[_Pair]) -> Scorer:
     scorer = Scorer()
     for form, gold, found in pairs:
         form, gold = normalize(form), gold._replace(lemma=normalize(gold.lemma))
-        scorer.add(form, gold, found, len(analyzer.dictionary.lookup(form)))
+        scorer.add(form, gold, *found, len(analyzer.dictionary.lookup(form)))
     return scorer
 
 

@@ -1,22 +1,18 @@
 """`crf` drafts every word, and `seq2seq` rescores the drafts that are in doubt."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
-from bisect import bisect_right
 from operator import itemgetter
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from lemmata.crf.engine import MIN_PROBABILITY, CrfEngine
 from lemmata.document import Analysis
-from lemmata.engine import Search
-from lemmata.lexicon.candidates import CandidateGenerator
 from lemmata.lexicon.choosing import Choice
 from lemmata.nmt.engine import Question, Seq2SeqEngine
-from lemmata.runtime.folder import ModelFolder
-from lemmata.runtime.runner import Hardware
 
 _MAX_RIVALS = 3
 _MIN_RIVAL_RATIO = 0.08  # to the draft's probability; seq2seq all but never makes up more
@@ -61,19 +57,12 @@ class HybridEngine:
         self.seq2seq = seq2seq
         self._blend = blend
 
-    @classmethod
-    def load(
-        cls, folder: ModelFolder, generator: CandidateGenerator, hardware: Hardware, search: Search
-    ) -> Self:
-        given = (folder, generator, hardware, search)
-        return cls(CrfEngine.load(*given), Seq2SeqEngine.load(*given), folder.tuning("hybrid", Blend))
-
     def analyze(self, sentences: Sequence[Sequence[str]], ranked: bool = False) -> list[Choice]:
         choices, doubts = self.draft(sentences, self._blend.threshold, ranked)
         for doubt in doubts:
-            ranking = choices[doubt.place].ranking
-            ranking[: len(doubt.rivals)] = doubt.blended(self._blend)
-            ranking.sort(key=_SECOND, reverse=True)
+            drafted, known = choices[doubt.place]
+            ranking = [*doubt.blended(self._blend), *drafted[len(doubt.rivals) :]]
+            choices[doubt.place] = Choice(sorted(ranking, key=_SECOND, reverse=True), known)
         return choices
 
     def draft(

@@ -1,11 +1,24 @@
-import sys
-from typing import Any
+"""What a command says on standard error while it works."""
 
-from tqdm import tqdm
+import logging
+import sys
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+
+def log_to_stderr() -> None:
+    logger = logging.getLogger("lemmata")
+    logger.handlers = [logging.StreamHandler()]
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
 
 
 def progress_bar(total: int, unit: str, initial: int = 0) -> "tqdm[Any]":
     """On standard error. A log file gets a line every half minute."""
+    from tqdm import tqdm
+
     interval = 0.2 if sys.stderr.isatty() else 30
     return tqdm(
         total=total,

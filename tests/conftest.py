@@ -1,7 +1,11 @@
+import json
+import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from typing import NamedTuple
 
+import httpx
 import pytest
 import toy
 from hypothesis import settings
@@ -14,6 +18,7 @@ settings.load_profile("quick")
 
 TINY_RECIPE = """
 language = "hu"
+engine = "seq2seq"
 [seq2seq]
 window = 2
 bpe_pieces = 500
@@ -28,6 +33,12 @@ dropout = 0.05
 subsample_above = 0
 bfloat16 = false
 """
+TINY_CRF = {"width": 32, "word_width": 16, "epochs": 8, "min_steps": 0, "learning_rate": 0.01}
+
+
+def crf_table(**changes):
+    settings = TINY_CRF | {"bfloat16": False} | changes
+    return "[crf]\n" + "".join(f"{name} = {json.dumps(x)}\n" for name, x in settings.items())
 
 
 class Result(NamedTuple):
@@ -95,6 +106,22 @@ def seq2seq_model(data):
 
 
 @pytest.fixture(scope="session")
+def train_crf(data):
+    def train(name, *options, **settings):
+        (data / f"{name}.toml").write_text(f'language = "hu"\n{crf_table(**settings)}')
+        corpora = ["--train", data / "train.conllu", "--dev", data / "dev.conllu"]
+        given = ["--engine", "crf", "--recipe", data / f"{name}.toml", "--threads", 1]
+        return trained(data, name, *corpora, *given, "--device", "cpu", *options)
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def crf_model(train_crf):
+    return train_crf("toy-crf")
+
+
+@pytest.fixture(scope="session")
 def hmm_model(data):
     options = ["--engine", "hmm", "--language", "hu", "--train", data / "train.conllu"]
     return trained(data, "toy-hmm", *options)
@@ -110,3 +137,27 @@ def pt_model(data):
 @pytest.fixture(scope="session")
 def hu():
     return lemmata.load("hu", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def bundled(hu):
+    return {"hu": hu} | {name: lemmata.load(name, device="cpu") for name in ("de", "pt")}
+
+
+@contextmanager
+def running_server(*options, **variables):
+    """A real one, on a free port of the loopback interface."""
+    command = [sys.executable, "-m", "lemmata", "serve", "--port=0", "--device=cpu"]
+    with subprocess.Popen(
+        [*command, *map(str, options)],
+        stderr=subprocess.PIPE,
+        text=True,
+        env=os.environ | variables,
+    ) as process:
+        try:
+            address = process.stderr.readline().split()[-1]
+            assert address.startswith("http://127.0.0.1:")
+            with httpx.Client(base_url=address, trust_env=False, timeout=120) as http:
+                yield process, http
+        finally:
+            process.kill()

@@ -92,7 +92,7 @@ def test_output_begins_before_the_input_ends_and_a_closed_pipe_is_quiet(spawn, h
     ("arguments", "problem"),
     [
         (["--model", "xx", "--text", "a"], "no model 'xx'"),
-        (["--engine", "crf", "--text", "a"], "no engine 'crf'"),
+        (["--engine", "hmm", "--text", "a"], "no engine 'hmm'"),
         (["--threads", "0", "--text", "a"], "threads must be"),
         (["missing.txt"], "cannot read missing.txt"),
         (["--from", "conllu", "--text", "1\ta\tb\tc"], "line 1: expected 10"),
@@ -120,4 +120,4 @@ def test_a_missing_extra_names_the_install_command(cli, data, tmp_path, monkeypa
 def test_models(cli):
     assert "CC BY-SA 4.0" in cli("models").out
     first = json.loads(cli("models", "--json").out)[0]
-    assert (first["name"], first["engines"][0]) == ("hu", "seq2seq")
+    assert (first["name"], first["engines"][0]) == ("hu", "hybrid")

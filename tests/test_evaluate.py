@@ -1,11 +1,14 @@
 import json
 import random
+from collections import Counter
 
 import pytest
 import toy
 from udtools import udeval
 
+from lemmata.corpus.breakdown import calibration, feature_scores
 from lemmata.corpus.reader import read_corpus
+from lemmata.document import Tag
 from lemmata.evaluation import raw_text
 
 SAME = {
@@ -94,3 +97,17 @@ def test_groups_and_commonest_errors(cli, hmm_model, tmp_path):
         {"count": 2, "form": "hang", "gold": "zaj", "predicted": "hang"}
     ]
     assert "Lemma-Strict 50.00 100.00 100.00" in " ".join(cli(*command).out.split())
+
+
+def test_each_features_accuracy_and_f1():
+    acc, nom, bare = (Tag("NOUN", "_", feats) for feats in ("Case=Acc", "Case=Nom", "_"))
+    pairs = {("all", acc, acc): 2, ("unseen", acc, nom): 1, ("ambiguous", bare, nom): 1}
+    case = feature_scores(Counter(pairs))["Case"]
+    assert case["accuracy"] == {"all": 50, "unseen": 0, "ambiguous": 0}
+    assert (case["words"], case["f1"]) == (3, pytest.approx(100 * 4 / 7, abs=0.001))
+    assert case["values"] == {"Acc": {"words": 3, "f1": 80}, "Nom": {"words": 0, "f1": 0}}
+
+
+def test_calibration_error_and_the_least_sure_tenth():
+    forecasts = {(0.5, True): 5, (0.5, False): 5, (1.0, True): 85, (1.0, False): 5}
+    assert calibration(Counter(forecasts)) == {"ece": 0.05, "errors_in_least_sure_tenth": 50}

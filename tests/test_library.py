@@ -27,7 +27,7 @@ def test_the_documented_shape(hu):
         "end": 6,
         "known": bool(hu.dictionary.lookup("Hangot")),
     }
-    assert (document["model"], document["engine"]) == ("hu", "seq2seq")
+    assert (document["model"], document["engine"]) == ("hu", "hybrid")
 
 
 def test_pipe_gives_what_analyze_gives(hu):

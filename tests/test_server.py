@@ -1,28 +1,38 @@
-import signal
-import subprocess
-from concurrent.futures import ThreadPoolExecutor
+"""The routes, in this process. test_serving.py runs real servers."""
 
-import httpx
+import conllu
 import pytest
 from fastapi.testclient import TestClient
+from test_corpus import CONLLU
 
 import lemmata
-from lemmata.app.server import MAX_BODY_BYTES, create_app
+from lemmata.app.server import create_app
+from lemmata.app.service import Service
+from lemmata.app.settings import ServerSettings
+
+TEXT = "😀 Hangot hallott. Vár."
+
+
+def client_of(analyzers, **settings):
+    service = Service(ServerSettings(**settings))
+    if analyzers:
+        service.open(analyzers)
+    return TestClient(create_app(service))
 
 
 @pytest.fixture(scope="module")
 def client(hu, hmm_model):
-    return TestClient(create_app([hu, lemmata.load(hmm_model)]))
+    with client_of([hu, lemmata.load(hmm_model)]) as started:
+        yield started
 
 
 def test_text_and_tokens_give_what_the_library_gives(client, hu):
-    text, tokens = "😀 Hangot hallott. Vár.", [["Hangot", "hallott", "."]]
-    answer = client.post("/analyze", json={"text": text, "alternatives": 2}).json()
-    assert answer == hu.analyze(text, alternatives=2).to_dict()
-    assert (
-        client.post("/analyze", json={"tokens": tokens}).json()
-        == hu.analyze_tokens(tokens).to_dict()
-    )
+    tokens = [["Hangot", "hallott", "."], []]
+    for text in ("", TEXT, f"{TEXT} " * 5000):
+        answer = client.post("/analyze", json={"text": text, "alternatives": 2}).json()
+        assert answer == hu.analyze(text, alternatives=2).to_dict()
+    answer = client.post("/analyze", json={"tokens": tokens}).json()
+    assert answer == hu.analyze_tokens(tokens).to_dict()
 
 
 def test_model_engine_and_lines(client):
@@ -30,6 +40,45 @@ def test_model_engine_and_lines(client):
     answer = client.post("/analyze", json=asked).json()
     assert (answer["model"], answer["engine"]) == ("toy-hmm", "hmm")
     assert [(s["text"], s["start"]) for s in answer["sentences"]] == [("a. A", 0), ("b", 5)]
+
+
+@pytest.mark.parametrize("texts", [[], [""], ["Ég az ég.", "", TEXT * 900, "Vár."]])
+def test_a_batch_keeps_its_order(client, hu, texts):
+    answer = client.post("/analyze/batch", json={"texts": texts}).json()
+    assert answer == {"documents": [hu.analyze(text).to_dict() for text in texts]}
+
+
+def test_a_batch_as_conllu_marks_its_documents(client):
+    answer = client.post("/analyze/batch?to=conllu", json={"texts": ["Ég. Vár.", "", "Esik."]})
+    assert [s.metadata.get("newdoc id") for s in conllu.parse(answer.text)] == ["1", None, "3"]
+
+
+def test_a_requests_lexicon_wins_for_that_request_alone(client):
+    lexicon = [{"form": "hangot", "lemma": "HANG"}, {"form": "vár", "lemma": "x", "tags": "ADP"}]
+
+    def lemmas(**fields):
+        answer = client.post("/analyze", json={"text": "Hangot vár."} | fields).json()
+        return [word["lemma"] for word in answer["sentences"][0]["words"]]
+
+    assert (lemmas(lexicon=lexicon), lemmas()) == (["HANG", "vár", "."], ["hang", "vár", "."])
+
+
+def test_plain_text_in_any_charset_and_conllu_on_request(client, cli):
+    text = "Őzet látott."
+    expected = cli("analyze", "--text", text).out
+    for charset in ("utf-8", "windows-1250"):
+        headers = {"Content-Type": f"text/plain; charset={charset}", "Accept": "text/x-conllu"}
+        answer = client.post("/analyze", content=text.encode(charset), headers=headers)
+        assert (answer.text, answer.headers["content-type"][:13]) == (expected, "text/x-conllu")
+
+
+def test_a_conllu_body_comes_back_annotated(client, cli):
+    headers = {"Content-Type": "text/x-conllu"}
+    answer = client.post("/analyze?to=conllu", content=CONLLU, headers=headers)
+    assert answer.text == cli("analyze", "--from", "conllu", "--text", CONLLU).out
+    assert client.post("/analyze", content=CONLLU, headers=headers).json()["sentences"]
+    refused = client.post("/analyze", content=CONLLU + "1\ta\n", headers=headers)
+    assert (refused.status_code, "line" in refused.text) == (422, True)
 
 
 @pytest.mark.parametrize(
@@ -41,10 +90,12 @@ def test_model_engine_and_lines(client):
         (b'{"txet": "a"}', '"txet"'),
         (b'{"tokens": ["a"]}', '"tokens",0'),
         (b'{"tokens": [["a", ""]]}', '"tokens",0,1'),
+        (b'{"tokens": [["a\\nb"]], "to": "conllu"}', "tokens[0]"),
         (b'{"text": "a", "model": "../hu"}', '"model"'),
         (b'{"text": "a", "engine": "hmm"}', '"engine"'),
         (b'{"text": "a", "alternatives": -1}', '"alternatives"'),
         (b'{"text": "a", "from": "xml"}', '"from"'),
+        (b'{"text": "a", "lexicon": [{"form": "a", "lemma": ""}]}', '"lexicon",0,"lemma"'),
         (b'{"text": "\\ud800"}', "Invalid JSON"),
         (b'{"text": "\xff"}', "Invalid JSON"),
         pytest.param(b"[" * 100_000, "Invalid JSON", id="deep"),
@@ -56,31 +107,47 @@ def test_a_bad_request_names_the_field(client, body, named):
     assert named in response.text
 
 
-def test_a_body_over_the_limit(client):
-    assert client.post("/analyze", json={"text": "a" * MAX_BODY_BYTES}).status_code == 413
+@pytest.mark.parametrize(
+    ("query", "charset", "status"),
+    [("", "utf-8", 422), ("", "idna", 415), ("?to=x", "latin1", 422)],
+)
+def test_bad_plain_text(client, query, charset, status):
+    headers = {"Content-Type": f"text/plain; charset={charset}"}
+    assert client.post(f"/analyze{query}", content=b"\xff", headers=headers).status_code == status
 
 
-def test_the_schema_is_typed(client):
+def test_a_huge_sentence_and_a_huge_token(client):
+    tokens = [["kutya", "vár"] * 10_000, ["x" * 50_000]]
+    sentences = client.post("/analyze", json={"tokens": tokens}).json()["sentences"]
+    assert [len(sentence["words"]) for sentence in sentences] == [20_000, 1]
+
+
+def test_models_metrics_and_schema(client):
+    client.post("/analyze", json={"text": "titok"})
+    client.get("/titok")
+    assert [m["name"] for m in client.get("/models").json()["models"]] == ["hu", "toy-hmm"]
+    metrics = client.get("/metrics").text
+    assert 'lemmata_requests_total{path="/analyze",status="200"}' in metrics
+    assert 'lemmata_words_total{engine="hybrid",model="hu"}' in metrics
+    assert "titok" not in metrics
     schema = client.get("/openapi.json").json()
     assert "confidence" in schema["components"]["schemas"]["Word"]["properties"]
-    request = schema["paths"]["/analyze"]["post"]["requestBody"]["content"]["application/json"]
-    assert "tokens" in request["schema"]["properties"]
+    for path in ("/analyze", "/analyze/batch"):
+        body = schema["paths"][path]["post"]["requestBody"]["content"]["application/json"]
+        assert {client.post(path, json=x).status_code for x in body["schema"]["examples"]} == {200}
 
 
-def test_a_real_server_answers_concurrent_requests_and_logs_no_text(cli, spawn, hu):
-    server = spawn("lemmata", "serve", "--port", 0, "--device", "cpu", stderr=subprocess.PIPE)
-    address = server.stderr.readline().split()[-1]
-    assert address.startswith("http://127.0.0.1:")
-    texts = [f"A titkos {number}. ügynököt keresték." for number in range(24)]
-    with (
-        httpx.Client(base_url=address, trust_env=False, timeout=60) as http,
-        ThreadPoolExecutor(6) as pool,
-    ):
-        assert http.get("/health").json()["status"] == "ok"
-        answers = pool.map(
-            lambda text: http.post("/analyze?titkos", json={"text": text}).json(), texts
-        )
-        assert list(answers) == [hu.analyze(text).to_dict() for text in texts]
-    assert "cannot listen" in cli("serve", "--port", address.rpartition(":")[2]).refusal()
-    server.send_signal(signal.SIGTERM)
-    assert "titkos" not in server.stderr.read()
+def test_health_is_503_until_the_models_are_loaded(client):
+    with client_of([]) as loading:
+        answer = loading.get("/health")
+    assert (answer.status_code, answer.json()["status"]) == (503, "loading")
+    assert client.get("/health").json() == {"status": "ok", "models": ["hu", "toy-hmm"]}
+
+
+def test_an_api_key_guards_all_but_health_and_the_page(hu):
+    with client_of([hu], api_key="k3y") as guarded:
+        for path, status in {"/models": 401, "/metrics": 401, "/health": 200, "/": 200}.items():
+            assert guarded.get(path).status_code == status
+        attempts = [{}, {"X-API-Key": "k3"}, {"X-API-Key": "k3y"}, {"Authorization": "Bearer k3y"}]
+        statuses = [guarded.post("/analyze", json={"text": "a"}, headers=h) for h in attempts]
+        assert [answer.status_code for answer in statuses] == [401, 401, 200, 200]

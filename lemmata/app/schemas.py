@@ -1,15 +1,72 @@
 """The bodies of requests and of answers other than `Document`."""
 
+from collections import Counter
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from lemmata.corpus.gold import normalize
+from lemmata.document import Document
+
 MAX_ALTERNATIVES = 20
+MAX_LEXICON_ENTRIES = 10_000
+_MAX_ENTRY_CHARS = 200
+_MAX_ENTRIES_A_FORM = 100
+
+_Text = Annotated[str, Field(min_length=1, max_length=_MAX_ENTRY_CHARS, pattern=r"^[^\t\r\n]+$")]
 
 
-class AnalyzeRequest(BaseModel):
+class LexiconEntry(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    form: _Text
+    lemma: _Text
+    tags: str = Field(
+        "",
+        max_length=_MAX_ENTRY_CHARS,
+        description="The lemma holds only for tags with these parts.",
+    )
+
+
+class Options(BaseModel):
+    """In a JSON body, or in the query."""
+
+    model: str | None = Field(None, description="A loaded model; by default the first.")
+    engine: str | None = Field(None, description="By default the best that the model holds.")
+    alternatives: int = Field(0, ge=0, le=MAX_ALTERNATIVES, description="Analyses to list a word.")
+    layout: Literal["text", "lines", "conllu"] = Field(
+        "text",
+        alias="from",
+        description="With `lines`, each line is one sentence; with `conllu`, the text is a corpus.",
+    )
+    to: Literal["json", "conllu"] | None = Field(None, description="By default as `Accept` says.")
+
+
+class _Request(Options):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    lexicon: list[LexiconEntry] = Field(
+        [], max_length=MAX_LEXICON_ENTRIES, fail_fast=True, description="Lemmas that always win."
+    )
+
+    @model_validator(mode="after")
+    def _check_lexicon(self) -> Self:
+        """Each word is compared with all of its form's entries."""
+        forms = Counter(normalize(entry.form) for entry in self.lexicon)
+        if max(forms.values(), default=0) > _MAX_ENTRIES_A_FORM:
+            raise ValueError(f"'lexicon' has more than {_MAX_ENTRIES_A_FORM} entries for one form")
+        return self
+
+
+class AnalyzeRequest(_Request):
     model_config = ConfigDict(
-        extra="forbid", strict=True, json_schema_extra={"examples": [{"text": "Hangot hallott."}]}
+        json_schema_extra={
+            "examples": [
+                {"text": "Hangot hallott."},
+                {"tokens": [["Hangot", "hallott", "."]], "alternatives": 3},
+                {"text": "Drónokat látott.", "lexicon": [{"form": "drónokat", "lemma": "drón"}]},
+            ]
+        }
     )
 
     text: str | None = Field(None, description="Raw text. Give this or `tokens`.")
@@ -20,18 +77,22 @@ class AnalyzeRequest(BaseModel):
         ]
         | None
     ) = Field(None, description="Sentences, each a list of words.")
-    layout: Literal["text", "lines"] = Field(
-        "text", alias="from", description="With `lines`, each line of `text` is one sentence."
-    )
-    model: str | None = Field(None, description="A loaded model; by default the first.")
-    engine: str | None = Field(None, description="By default the best that the model holds.")
-    alternatives: int = Field(0, ge=0, le=MAX_ALTERNATIVES, description="Analyses to list a word.")
 
     @model_validator(mode="after")
     def _check_one_input(self) -> Self:
         if (self.text is None) == (self.tokens is None):
             raise ValueError("give exactly one of the fields 'text' and 'tokens'")
         return self
+
+
+class BatchRequest(_Request):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"texts": ["Esik.", "Süt a nap."]}]})
+
+    texts: list[str] = Field(fail_fast=True, description="Each gives a document, in this order.")
+
+
+class BatchAnswer(BaseModel):
+    documents: list[Document]
 
 
 class Problem(BaseModel):
@@ -44,5 +105,17 @@ class Refusal(BaseModel):
 
 
 class Health(BaseModel):
-    status: str
+    status: Literal["ok", "loading"]
     models: list[str]
+
+
+class ModelInfo(BaseModel):
+    name: str
+    language: str
+    engines: list[str] = Field(description="The default first.")
+    licence: str | None
+    credits: list[str]
+
+
+class Models(BaseModel):
+    models: list[ModelInfo] = Field(description="The default first.")

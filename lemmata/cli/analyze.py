@@ -13,6 +13,7 @@ from lemmata.corpus.reader import CONLLU_SUFFIXES, read_file
 from lemmata.corpus.sentence import CorpusSentence
 from lemmata.corpus.writer import FORMATS, as_annotated
 from lemmata.errors import InputError
+from lemmata.runtime.memory import calm_collector
 from lemmata.text.segmenter import Segment
 
 _MAX_PART_CHARS = 1 << 16
@@ -20,7 +21,7 @@ _MAX_PART_CHARS = 1 << 16
 
 def add_arguments(parser: ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("file", nargs="?", type=Path, help="UTF-8, .gz or .xz (default: stdin)")
+    source.add_argument("file", nargs="?", type=Path, help="plain, .gz or .xz (default: stdin)")
     source.add_argument("--text", help="analyze this instead of a file")
     parser.add_argument(
         "--from",
@@ -45,13 +46,14 @@ def run(arguments: Namespace) -> None:
         raise InputError("--alternatives needs --to jsonl")
     if arguments.text is None:
         lines: Iterable[tuple[int, str]]
-        lines = read_lines(path, _MAX_PART_CHARS if source == "text" else -1)
+        lines = read_lines(path, _MAX_PART_CHARS if source == "text" else -1, arguments.encoding)
     elif re.search("[\ud800-\udfff]", arguments.text):
         raise InputError("--text is not valid UTF-8")
     else:
         path, lines = Path("--text"), enumerate(io.StringIO(arguments.text, newline=""), 1)
 
     analyzer = load_analyzer(arguments)
+    calm_collector()
     if source == "conllu":
         output = _annotate_corpus(analyzer, read_file(path, lines), to, arguments.alternatives)
     else:
@@ -71,7 +73,7 @@ def _annotate_corpus(
     originals, copies = tee(corpus)
     sentences = analyzer.annotate(Segment.of_sentences(s.forms for s in copies), alternatives)
     for number, (original, sentence) in enumerate(zip(originals, sentences, strict=True), 1):
-        if to == "conllu" and original.is_conllu:
-            yield as_annotated(original, sentence)
+        if to == "conllu":
+            yield as_annotated(original, sentence, number)
         elif sentence.words:
             yield FORMATS[to](sentence, number)

@@ -2,8 +2,10 @@ import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from lemmata.cli.options import add_analyzer, load_analyzer
+from lemmata.corpus.breakdown import GROUPS
 from lemmata.corpus.metrics import MEASURES
 from lemmata.corpus.writer import align
 from lemmata.evaluation import evaluate
@@ -22,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--errors", type=int, default=10, metavar="N", help="commonest errors to list (default: 10)"
     )
+    parser.add_argument("--values", action="store_true", help="list each feature value's F1 too")
     add_analyzer(parser)
 
 
@@ -32,6 +35,7 @@ def run(arguments: Namespace) -> None:
         arguments.gold,
         arguments.errors,
         from_text=arguments.source == "text",
+        encoding=arguments.encoding,
     )
     if arguments.json:
         print(json.dumps(report, ensure_ascii=False, indent=1))
@@ -41,6 +45,11 @@ def run(arguments: Namespace) -> None:
         rows = [["", "F1"], *([name, f"{value:.2f}"] for name, value in report["f1"].items())]
         print(f"{align(rows)}\nAccuracy on the words that were found")
     print(score_table(report["scores"]), end="")
+    print(f"\n{_feature_table(report['features'], arguments.values)}")
+    sure = report["confidence"]
+    print(f"Expected calibration error: {sure['ece']:.4f}")
+    if (share := sure["errors_in_least_sure_tenth"]) is not None:
+        print(f"Errors that are in the least sure tenth of the words: {share:.1f}%")
     for kind, errors in report["errors"].items():
         if errors:
             rows = [list(errors[0]), *([str(value) for value in e.values()] for e in errors)]
@@ -50,6 +59,19 @@ def run(arguments: Namespace) -> None:
 def score_table(scores: Mapping[str, Mapping[str, float | None]]) -> str:
     rows = [["", *scores], ["words", *(str(group["words"]) for group in scores.values())]]
     for name in MEASURES:
-        values = (group[name] for group in scores.values())
-        rows.append([name, *("-" if value is None else f"{value:.2f}" for value in values)])
+        rows.append([name, *(_shown(group[name]) for group in scores.values())])
     return align(rows)
+
+
+def _feature_table(features: Mapping[str, Any], with_values: bool) -> str:
+    rows = [["feature", "words", "F1", *(f"accuracy, {group}" for group in GROUPS)]]
+    for name, scored in features.items():
+        accuracies = map(_shown, scored["accuracy"].values())
+        rows.append([name, str(scored["words"]), _shown(scored["f1"]), *accuracies])
+        for value, its in scored["values"].items() if with_values else ():
+            rows.append([f"  {value}", str(its["words"]), _shown(its["f1"]), *[""] * len(GROUPS)])
+    return align(rows)
+
+
+def _shown(percent: float | None) -> str:
+    return "-" if percent is None else f"{percent:.2f}"

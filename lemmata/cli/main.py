@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from collections.abc import Sequence
 from lemmata import __version__
 from lemmata.cli import analyze, evaluate, models, serve, synth, train
 from lemmata.errors import LemmataError
+from lemmata.progress import log_to_stderr
 
 _COMMANDS = {
     "analyze": (analyze.add_arguments, analyze.run),
@@ -32,10 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
-    logger = logging.getLogger("lemmata")
-    logger.handlers = [logging.StreamHandler()]
-    logger.setLevel(logging.INFO)
-    logger.propagate = False
+    log_to_stderr()
     try:
         _COMMANDS[arguments.command][1](arguments)
         sys.stdout.flush()

@@ -3,13 +3,29 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from lemmata.analyzer import DECODINGS, Analyzer, load
+from lemmata.analyzer import Analyzer
+from lemmata.loading import DECODINGS, load
 from lemmata.runtime.runner import DEVICES
 
 
 def add_hardware(parser: ArgumentParser) -> None:
     parser.add_argument("--device", choices=DEVICES, default="auto", help="default: a GPU if any")
     parser.add_argument("--threads", type=int, metavar="N", help="CPU threads for the network")
+
+
+def add_encodings(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding", default="utf-8", help="of texts and corpora, such as cp1250 (default: utf-8)"
+    )
+    parser.add_argument(
+        "--table-encoding",
+        metavar="ENCODING",
+        help="of lexicons and analyser tables (default: as --encoding)",
+    )
+
+
+def table_encoding(arguments: Namespace) -> str:
+    return str(arguments.table_encoding or arguments.encoding)
 
 
 def add_analyzer(parser: ArgumentParser) -> None:
@@ -25,6 +41,7 @@ def add_analyzer(parser: ArgumentParser) -> None:
         help="'free' decodes as in Ugray's paper, and may invent lemmas (default: grounded)",
     )
     parser.add_argument("--beam", type=int, metavar="N", help="width of the search")
+    add_encodings(parser)
 
 
 def load_analyzer(arguments: Namespace) -> Analyzer:
@@ -37,4 +54,5 @@ def load_analyzer(arguments: Namespace) -> Analyzer:
         analyser=arguments.analyser,
         decoding=arguments.decoding,
         beam=arguments.beam,
+        encoding=table_encoding(arguments),
     )

@@ -1,43 +1,53 @@
-import logging
-import socket
+import os
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
-from lemmata.analyzer import load
-from lemmata.cli.options import add_hardware
-from lemmata.errors import SetupError
-from lemmata.runtime.folder import ModelFolder, bundled_names
+from pydantic import ValidationError
 
-logger = logging.getLogger(__name__)
+from lemmata.app.settings import ServerSettings
+from lemmata.errors import InputError
+
+
+def _option(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _variable(name: str) -> str:
+    return f"LEMMATA_{name.upper()}"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1")
-    parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 picks a free one")
-    parser.add_argument(
-        "--model", action="append", help="may be repeated (default: every bundled model)"
-    )
-    add_hardware(parser)
+    parser.epilog = "Each option is also a variable: LEMMATA_PORT=8080, LEMMATA_MODEL=hu,de."
+    for name, field in ServerSettings.model_fields.items():
+        parser.add_argument(
+            _option(name),
+            action="append" if name == "model" else "store",
+            help=f"{field.description}" + (f" (default: {field.default})" if field.default else ""),
+        )
 
 
 def run(arguments: Namespace) -> None:
-    """Answer POST /analyze over HTTP."""
-    import uvicorn
+    """Answer POST /analyze over HTTP, and show a page at /."""
+    from lemmata.app.processes import serve
 
-    from lemmata.app.server import create_app
+    serve(read_settings(arguments))
 
-    analyzers = [
-        load(model, engine, arguments.device, arguments.threads)
-        for model in dict.fromkeys(arguments.model or bundled_names())
-        for engine in ModelFolder.open(model).card.engines
-    ]
-    app = create_app(analyzers)
-    host = arguments.host
+
+def read_settings(arguments: Namespace) -> ServerSettings:
+    """Options win over variables."""
+    fields: dict[str, Any] = {}
+    for name in ServerSettings.model_fields:
+        value = os.environ.get(_variable(name))
+        # An empty key is refused: a secret that failed to arrive must not open the server.
+        if value or (value is not None and name == "api_key"):
+            fields[name] = value.replace(", ", ",").split(",") if name == "model" else value
+        if getattr(arguments, name) is not None:
+            fields[name] = getattr(arguments, name)
+    if str(fields.get("port", "")).startswith("tcp://"):
+        del fields["port"]  # Kubernetes sets LEMMATA_PORT so, for a service named lemmata
     try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, arguments.port), family=family)
-    except (OSError, OverflowError) as error:
-        raise SetupError(f"cannot listen on {host} port {arguments.port}: {error}") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    logger.info("listening on http://%s:%d", host, listener.getsockname()[1])
-    # An access log would hold whatever users put in a URL.
-    uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="warning")).run([listener])
+        return ServerSettings.model_validate(fields)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        raise InputError(f"{_option(name)} or {_variable(name)}: {problem['msg']}") from None

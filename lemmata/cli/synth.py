@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from lemmata.cli.options import add_encodings, table_encoding
 from lemmata.errors import InputError, require_extra
 from lemmata.runtime.runner import DEVICES
 from lemmata.synth.settings import LAYOUTS, SynthSettings
@@ -46,6 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     where.add_argument("--scheduler", metavar="ADDRESS", help="of a running Dask cluster")
     where.add_argument("--workers", type=int, metavar="N", help="local ones (default: one a core)")
     parser.add_argument("--device", choices=DEVICES, default="auto", help="on each worker")
+    add_encodings(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -63,6 +65,8 @@ def run(arguments: Namespace) -> None:
         arguments.engine,
         arguments.analyser,
         arguments.exclude,
+        arguments.encoding,
+        table_encoding(arguments),
     )
     manifest = synthesize(job, arguments.scheduler, arguments.workers, arguments.device)
     print(

@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from lemmata.cli.evaluate import score_table
-from lemmata.cli.options import add_hardware
+from lemmata.cli.options import add_encodings, add_hardware, table_encoding
 from lemmata.nmt.settings import PRESETS
 from lemmata.runtime.runner import Hardware
 from lemmata.training.driver import train
@@ -25,6 +25,7 @@ def _add_corpus_arguments(parser: ArgumentParser, default_preset: str) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
     parser.add_argument("--preset", choices=PRESETS, help=f"default: {default_preset}")
     parser.add_argument("--recipe", type=Path, metavar="FILE", help="settings in TOML")
+    add_encodings(parser)
 
 
 def add_train_arguments(parser: ArgumentParser) -> None:
@@ -68,6 +69,8 @@ def run_train(arguments: Namespace) -> None:
         analyser=arguments.analyser,
         vectors=arguments.vectors,
         checkpoints=arguments.checkpoints,
+        encoding=arguments.encoding,
+        table_encoding=table_encoding(arguments),
     )
     for engine, scores in card.scores.items():
         print(f"{engine} on dev\n{score_table(scores['dev'])}", end="")
@@ -81,4 +84,4 @@ def run_prepare(arguments: Namespace) -> None:
     """Write a corpus as the source and target files that OpenNMT reads."""
     defaults = {"preset": "paper", "language": "und"}
     recipe = read_recipe(arguments.recipe, {"preset": arguments.preset}, defaults)
-    prepare(recipe, arguments.train, arguments.dev, arguments.out)
+    prepare(recipe, arguments.train, arguments.dev, arguments.out, arguments.encoding)

@@ -1,5 +1,6 @@
 """Opens text files, plain or compressed, and names the file and line of what is wrong in them."""
 
+import codecs
 import gzip
 import lzma
 import re
@@ -14,7 +15,7 @@ from lemmata.errors import InputError
 STDIN = Path("-")
 _OPENERS: dict[str, Callable[..., IO[str] | Any]] = {".gz": gzip.open, ".xz": lzma.open}
 # Undecodable bytes arrive as surrogates. NULs are the mark of UTF-16 and of binary files.
-_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def line_error(path: Path, number: int, problem: str) -> InputError:
@@ -38,20 +39,27 @@ def files_under(path: Path) -> list[Path]:
     )
 
 
-def read_lines(path: Path, max_chars: int = -1) -> Iterator[tuple[int, str]]:
+def read_lines(
+    path: Path, max_chars: int = -1, encoding: str = "utf-8", option: str = "--encoding"
+) -> Iterator[tuple[int, str]]:
     """Numbered lines with their own line ends; one longer than `max_chars` comes in parts."""
+    options = " or ".join(dict.fromkeys(["--encoding", option]))
+    not_text = f"not {encoding.upper()} text; save it as UTF-8, or name its encoding with {options}"
     opener = _OPENERS.get(path.suffix.lower(), open)
     source = sys.stdin.fileno() if path == STDIN else path
     number = 1
     try:
-        with opener(
-            source, "rt", encoding="utf-8-sig", errors="surrogateescape", newline=""
-        ) as file:
+        codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+        with opener(source, "rt", encoding=codec, errors="surrogateescape", newline="") as file:
             while line := file.readline(max_chars):
                 if _NOT_TEXT.search(line):
-                    raise line_error(path, number, "not UTF-8 text; save the file as UTF-8")
+                    raise line_error(path, number, not_text)
                 yield number, line
                 number += line.endswith(("\n", "\r"))
+    except UnicodeError:
+        raise line_error(path, number, not_text) from None
+    except LookupError:
+        raise InputError(f"{options}: there is no text encoding '{encoding}'") from None
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {path}: {reason}") from error

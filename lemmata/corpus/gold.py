@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from lemmata.errors import InputError
 # Soft hyphen, zero-width space, word joiner and BOM: none is part of a word's spelling.
 INVISIBLE = "\u00ad\u200b\u2060\ufeff"
 _WITHOUT_INVISIBLE = dict.fromkeys(map(ord, INVISIBLE))
+_ANY_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 
 
 def normalize(text: str) -> str:
@@ -24,6 +26,14 @@ def normalize(text: str) -> str:
     if text.isascii():
         return text
     return unicodedata.normalize("NFC", text.translate(_WITHOUT_INVISIBLE)) or text
+
+
+def normalized_forms(forms: Sequence[str]) -> Sequence[str]:
+    """Most sentences need no change, and one look at the whole tells."""
+    text = " ".join(forms)
+    if unicodedata.is_normalized("NFC", text) and not _ANY_INVISIBLE.search(text):
+        return forms
+    return list(map(normalize, forms))
 
 
 class GoldWord(NamedTuple):
@@ -47,12 +57,12 @@ class GoldCorpus:
     contractions: dict[int, list[Token]]  # by the index of their sentence
 
     @classmethod
-    def read(cls, paths: Iterable[Path]) -> "GoldCorpus":
+    def read(cls, paths: Iterable[Path], encoding: str = "utf-8") -> "GoldCorpus":
         paths = list(paths)
         shared: dict[GoldWord, GoldWord] = {}
         sentences = []
         contractions = {}
-        for index, sentence in enumerate(read_corpus(paths)):
+        for index, sentence in enumerate(read_corpus(paths, encoding)):
             if found := sentence.contractions.values():
                 contractions[index] = [t._replace(form=normalize(t.form)) for t in found]
             sentences.append([shared.setdefault(word, word) for word in gold_words(sentence)])

@@ -16,6 +16,7 @@ class Material(NamedTuple):
     synthetic_weight: float = 1.0
     analyser: Path | None = None
     vectors: Path | None = None
+    table_encoding: str = "utf-8"
 
     def checksums(self) -> dict[str, Any]:
         """What a resumed run must find unchanged."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+from lemmata.corpus.breakdown import GROUPS, TagPair, calibration, feature_scores
 from lemmata.corpus.tags import brackets, format_feats, parse_feats
 from lemmata.document import ABSENT, Analysis, Tag
 
@@ -13,7 +14,6 @@ _UNIVERSAL_FEATURES = frozenset(
     "PronType NumType Poss Reflex Foreign Abbr Gender Animacy Number Case Definite Degree "  # noqa: SIM905
     "VerbForm Mood Tense Aspect Voice Evident Polarity Person Polite".split()
 )
-GROUPS = ("all", "unseen", "ambiguous")
 
 
 @lru_cache(maxsize=16384)
@@ -39,24 +39,31 @@ MEASURES: dict[str, Callable[[Analysis], object]] = {
 }
 
 
-def f1(n_right: int, n_gold: int, n_found: int) -> float:
-    return round(200 * n_right / max(1, n_gold + n_found), 3)
-
-
 class Scorer:
     def __init__(self) -> None:
         self._words: Counter[str] = Counter()
         self._wrong: Counter[tuple[str, str]] = Counter()
+        self._tag_pairs: Counter[TagPair] = Counter()
+        self._forecasts: Counter[tuple[float, bool]] = Counter()
         self._tag_errors: Counter[tuple[str, str]] = Counter()
         self._lemma_errors: Counter[tuple[str, str, str]] = Counter()
 
-    def add(self, form: str, gold: Analysis, found: Analysis, n_training_analyses: int) -> None:
+    def add(
+        self,
+        form: str,
+        gold: Analysis,
+        found: Analysis,
+        confidence: float,
+        n_training_analyses: int,
+    ) -> None:
         if gold.lemma == ABSENT:  # the corpus gives none, so none is wrong
             found = found._replace(lemma=ABSENT)
         groups = ["all"]
         if n_training_analyses != 1:
             groups.append("ambiguous" if n_training_analyses else "unseen")
         self._words.update(groups)
+        self._tag_pairs[groups[-1], gold.tag, found.tag] += 1
+        self._forecasts[round(confidence, 4), found == gold] += 1
         if found == gold:
             return
         for name, view in MEASURES.items():
@@ -74,6 +81,12 @@ class Scorer:
             | {name: self._percent(group, name) for name in MEASURES}
             for group in GROUPS
         }
+
+    def features(self) -> dict[str, Any]:
+        return feature_scores(self._tag_pairs)
+
+    def calibration(self) -> dict[str, float | None]:
+        return calibration(self._forecasts)
 
     def n_right(self) -> dict[str, int]:
         return {name: self._words["all"] - self._wrong["all", name] for name in MEASURES}

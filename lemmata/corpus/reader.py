@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+from lemmata.corpus.cells import column_order, split_cells
 from lemmata.corpus.files import files_under, format_suffix, line_error, read_lines
 from lemmata.corpus.sentence import (
     COLUMNS_COMMENT,
@@ -25,13 +26,12 @@ _WORD_TAG = re.compile(r"(\S+)_([^\s_]+)")
 _RANGE_OR_EMPTY_NODE = re.compile(r"(\d{1,9})([-.])(\d{1,9})")
 
 
-def read_corpus(paths: Iterable[Path]) -> Iterator[CorpusSentence]:
+def read_corpus(paths: Iterable[Path], encoding: str = "utf-8") -> Iterator[CorpusSentence]:
     """The sentences of files and folders, in a fixed order."""
     for path in paths:
         for file in corpus_files(path):
-            yield from (
-                sentence for sentence in read_file(file, read_lines(file)) if sentence.forms
-            )
+            sentences = read_file(file, read_lines(file, encoding=encoding))
+            yield from (sentence for sentence in sentences if sentence.forms)
 
 
 def read_file(path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[CorpusSentence]:
@@ -69,6 +69,7 @@ def _detect_columns(
         return CONLLU_COLUMNS, lines
     head = []
     columns: tuple[str, ...] = CONLLU_COLUMNS
+    order = None
     for number, line in lines:
         head.append((number, line))
         row = line.strip()
@@ -80,10 +81,21 @@ def _detect_columns(
                 columns = WORD_TAG_COLUMNS
             elif row.count("\t") < len(VERTICAL_COLUMNS):
                 columns = VERTICAL_COLUMNS
-            if row.lower().split() == ["form", "lemma", "tag"]:
+            if order := column_order(split_cells(row)):
                 head.pop()
             break
-    return columns, chain(head, lines)
+    lines = chain(head, lines)
+    if columns is VERTICAL_COLUMNS:
+        lines = ((number, _in_order(line, order or [0, 1, 2])) for number, line in lines)
+    return columns, lines
+
+
+def _in_order(line: str, order: list[int]) -> str:
+    """A vertical file's row without a spreadsheet's quotes, and with the form first."""
+    cells = split_cells(line) + [""] * 3
+    if line.count("\t") < 2:
+        return cells[0] if not any(cells[1:]) and "\t" not in line else line
+    return "\t".join([*(cells[at] for at in order), *cells[3:-3]])
 
 
 def _add_line(sentence: CorpusSentence, line: str) -> bool:

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
 
@@ -37,8 +38,10 @@ def as_conllu(sentence: Sentence, name: object) -> str:
     return "\n".join(lines) + "\n\n"
 
 
-def as_annotated(original: CorpusSentence, sentence: Sentence) -> str:
+def as_annotated(original: CorpusSentence, sentence: Sentence, name: object) -> str:
     """The original's lines with new analyses. A CoNLL-U Plus file gains the columns it lacks."""
+    if not original.is_conllu:
+        return as_conllu(sentence, name) if sentence.words else ""
     missing = [name for name in _ANALYSIS_COLUMNS if name not in original.columns]
     places = [[*original.columns, *missing].index(name) for name in _ANALYSIS_COLUMNS]
     rows = [row + [ABSENT] * len(missing) for row in original.rows]
@@ -99,4 +102,10 @@ def _width(text: str) -> int:
 
 
 def _analysis(word: Word) -> tuple[str, str, str, str]:
-    return word.lemma, word.upos or ABSENT, word.xpos or ABSENT, format_feats(word.feats)
+    feats = _feats_column(*word.feats.items())
+    return word.lemma, word.upos or ABSENT, word.xpos or ABSENT, feats
+
+
+@lru_cache(maxsize=16384)
+def _feats_column(*feats: tuple[str, str]) -> str:
+    return format_feats(dict(feats))

@@ -154,7 +154,9 @@ class Lessons:
         rate = self._settings.recase
         letters = cases <= Case.MIXED
         changed = rng.random(cases.shape[1]) < rate
-        styles = rng.choice([Case.UPPER, Case.LOWER, Case.CAPITAL], len(changed), p=[0.5, 0.35, 0.15])
+        styles = rng.choice(
+            [Case.UPPER, Case.LOWER, Case.CAPITAL], len(changed), p=[0.5, 0.35, 0.15]
+        )
         np.copyto(cases, styles, where=letters & changed)
         cases[letters & (rng.random(cases.shape) < rate / 25)] = Case.UPPER
 

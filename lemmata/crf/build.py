@@ -7,6 +7,7 @@ from pathlib import Path
 
 import torch
 
+from lemmata.corpus.material import Material
 from lemmata.crf.batches import Lessons
 from lemmata.crf.engine import TABLES_NAME, graph_files
 from lemmata.crf.features import Tables
@@ -17,7 +18,6 @@ from lemmata.crf.network import CrfNetwork
 from lemmata.crf.settings import CrfSettings
 from lemmata.crf.training import fit
 from lemmata.crf.vectors import read_vectors
-from lemmata.corpus.material import Material
 from lemmata.lexicon.table import Table
 from lemmata.runtime.runner import Hardware
 from lemmata.runtime.weights import WEIGHTS_NAME
@@ -44,7 +44,7 @@ def set_up(
         gold,
         settings,
         Counter(islice(forms, _COUNTED_WORDS)),
-        Table(material.analyser) if material.analyser else None,
+        Table.read(material.analyser, material.table_encoding) if material.analyser else None,
         vectors.words if vectors else [],
     )
     lessons = Lessons(gold, learner, settings, seed, synthetic, material.synthetic_weight)

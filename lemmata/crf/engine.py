@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, islice, repeat
 from operator import itemgetter
 from typing import Any, Self
 
@@ -12,12 +12,12 @@ from lemmata.crf import features
 from lemmata.crf.chain import FORBIDDEN, Floats, Ints
 from lemmata.crf.features import Tables
 from lemmata.crf.labels import Labels
-from lemmata.crf.lemmas import Lemmatizer, WordType, vectors_of
+from lemmata.crf.lemmas import Lemmas, Lemmatizer, WordType, vectors_of
 from lemmata.crf.settings import Calibration, CrfSettings
 from lemmata.crf.tagging import Read, Tagged, Tagger
 from lemmata.engine import Search
 from lemmata.lexicon.candidates import MAX_WORD_CHARS, CandidateGenerator
-from lemmata.lexicon.choosing import Choice
+from lemmata.lexicon.choosing import Choice, Ranking
 from lemmata.runtime.folder import ModelFolder
 from lemmata.runtime.runner import Hardware, Runner, open_runner
 from lemmata.runtime.weights import WEIGHTS_NAME, load_vectors
@@ -26,7 +26,8 @@ TABLES_NAME = "tables.npz"
 MIN_PROBABILITY = 0.01  # of the tags that are worked out for every word
 _MIN_ALTERNATIVE = 1e-4
 _MAX_CACHED = 60_000
-_SECOND = itemgetter(1)
+_UNBEATABLE = 0.5
+_FIRST, _SECOND = itemgetter(0), itemgetter(1)
 
 Context = Callable[[Sequence[Sequence[str]]], Sequence[Any]]
 
@@ -83,7 +84,7 @@ class CrfEngine:
         self._ceiling = calibration.ceiling
 
     def analyze(
-        self, sentences: Sequence[Sequence[str]], ranked: bool = False, doubt: float = 0.5
+        self, sentences: Sequence[Sequence[str]], ranked: bool = False, doubt: float = 0.0
     ) -> list[Choice]:
         """A word whose confidence is under `doubt` gets its rivals too, `ranked` or not."""
         forms = list(chain.from_iterable(sentences))
@@ -96,30 +97,43 @@ class CrfEngine:
         found = zip(*self._tag(sentences, types, type_ids, floor), strict=True)
         places, tag_ids, probabilities = map(np.concatenate, found)
         order = np.lexsort((tag_ids, -probabilities, places))
-        starts = places[order].searchsorted(np.arange(len(forms) + 1)).tolist()
-        tags, shares = tag_ids[order].tolist(), (probabilities[order] * self._ceiling).tolist()
+        starts = places[order].searchsorted(np.arange(len(forms) + 1))
+        # A row for each likely tag of each word, with the form and the tag as one number.
+        readings = (type_ids[places] * len(self._tag_ids) + tag_ids)[order]
+        probabilities = probabilities[order] * self._ceiling
 
-        words = list(map(types.__getitem__, type_ids.tolist()))
-        self._fill([(word, tags[row]) for word, row in zip(words, starts, strict=False)])
-        choices, unsure = [], []
-        enough = 2.0 if ranked else max(doubt, 0.5)  # no rival can beat a half
-        for word, row in zip(words, starts, strict=False):
-            analysis, share = word.lemmas[tags[row]][0]
-            if (confidence := share * shares[row]) < enough:
-                unsure.append(len(choices))
-            choices.append(Choice([(analysis, confidence)], bool(word.attested)))
+        # Loops over all words are left to `map` and `zip`, which are several times as fast.
+        best = list(map(_FIRST, self._lemmas(types, readings[starts[:-1]].tolist())))
+        confidences = probabilities[starts[:-1]] * np.fromiter(map(_SECOND, best), float, len(best))
+        rankings: list[Ranking] = list(
+            zip(zip(map(_FIRST, best), confidences.tolist(), strict=True))
+        )
 
-        rivals = {at: range(starts[at], starts[at + 1]) for at in unsure}
-        self._fill([(words[at], tags[row]) for at, rows in rivals.items() for row in rows])
-        for at, rows in rivals.items():
-            lemmas = words[at].lemmas
-            ranking = [(a, share * shares[row]) for row in rows for a, share in lemmas[tags[row]]]
-            choices[at].ranking[:] = sorted(ranking, key=_SECOND, reverse=True)
-        return choices
+        unsure = np.flatnonzero(confidences < (2.0 if ranked else max(doubt, _UNBEATABLE)))
+        if len(unsure):
+            spans = list(map(range, starts[unsure].tolist(), starts[unsure + 1].tolist()))
+            rows = list(chain.from_iterable(spans))
+            lemmas = self._lemmas(types, readings[rows].tolist())
+            tagged = zip(lemmas, probabilities[rows].tolist(), strict=True)
+            for place, span in zip(unsure.tolist(), spans, strict=True):
+                rivals = [
+                    (a, p * share) for its, p in islice(tagged, len(span)) for a, share in its
+                ]
+                rankings[place] = sorted(rivals, key=_SECOND, reverse=True)
+        known = np.array([bool(word.attested) for word in types])[type_ids].tolist()
+        return list(map(tuple.__new__, repeat(Choice), zip(rankings, known, strict=True)))
 
-    def _fill(self, pairs: list[tuple[WordType, int]]) -> None:
-        missing = {(word.form, tag): (word, tag) for word, tag in pairs if tag not in word.lemmas}
+    def _lemmas(self, types: list[WordType], readings: list[int]) -> Iterator[Lemmas]:
+        found: dict[int, Any] = dict.fromkeys(readings)
+        missing = {}
+        for reading in found:
+            number, tag = divmod(reading, len(self._tag_ids))
+            if (lemmas := types[number].lemmas.get(tag)) is None:
+                missing[reading] = types[number], tag
+            found[reading] = lemmas
         self._lemmatizer.fill(list(missing.values()))
+        found.update((reading, word.lemmas[tag]) for reading, (word, tag) in missing.items())
+        return map(found.__getitem__, readings)
 
     def _tag(
         self,

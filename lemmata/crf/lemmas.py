@@ -113,7 +113,9 @@ class Lemmatizer:
             if lemma := self._tables.edits[edit_id].apply(lower):
                 odds = _LISTED_LEMMA_ODDS if lemma in self._listed else 1.0
                 lowered[lemma] = lowered.get(lemma, 0.0) + probability * odds
-        kind, weight = (word.entry, _ENTRY_WEIGHT) if word.entry else (word.head_entry, _HEAD_WEIGHT)
+        kind, weight = (
+            (word.entry, _ENTRY_WEIGHT) if word.entry else (word.head_entry, _HEAD_WEIGHT)
+        )
         for edit, categories in self._tables.entries[kind]:
             if lemma := edit.apply(lower) or (lower == edit.old_suffix and edit.new_suffix):
                 fits = not categories or self._categories[tag_id] in categories
@@ -138,5 +140,7 @@ class Lemmatizer:
         if len(shares) == 1:
             return ((*shares, 1.0),)  # type: ignore[return-value]
         total = sum(shares.values())
-        best, *others = sorted(((a, w / total) for a, w in shares.items()), key=_SECOND, reverse=True)
+        best, *others = sorted(
+            ((a, w / total) for a, w in shares.items()), key=_SECOND, reverse=True
+        )
         return (best, *(other for other in others if other[1] >= _MIN_SHARE))

@@ -121,7 +121,10 @@ class Tagger:
             # The decoded tag changes places with the likeliest, so that it is ranked first.
             rows, likeliest = np.arange(len(places)), given.argmax(axis=1)
             chosen = (np.log(given + _TINY) - _DISAGREEMENT * misses).argmax(axis=1)
-            given[rows, chosen], given[rows, likeliest] = given[rows, likeliest], given[rows, chosen]
+            given[rows, chosen], given[rows, likeliest] = (
+                given[rows, likeliest],
+                given[rows, chosen],
+            )
             yield _likely(given, places, np.ones(len(places)), floor)
 
 

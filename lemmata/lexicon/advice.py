@@ -3,7 +3,6 @@
 import logging
 import math
 from collections import Counter
-from pathlib import Path
 
 from lemmata.document import Analysis, Tag
 from lemmata.lexicon.dictionary import Dictionary
@@ -23,8 +22,8 @@ logger = logging.getLogger(__name__)
 class Advice:
     """Entries that match no tag of the model are left out, and so change nothing."""
 
-    def __init__(self, path: Path, dictionary: Dictionary) -> None:
-        self._table = Table(path)
+    def __init__(self, table: Table, dictionary: Dictionary) -> None:
+        self._table = table
         entries = [(form, e) for form, listed in self._table.by_form.items() for e in listed]
         parts = [(tag, tag_parts(tag)) for tag in dictionary.tags]
         self._tags: dict[frozenset[str], list[Tag]] = {  # commonest first
@@ -34,7 +33,7 @@ class Advice:
         unmatched = [(form, entry) for form, entry in entries if not self._tags[entry.parts]]
         for form, entry in unmatched:
             self._table.by_form[form].remove(entry)
-        _report(path, len(entries), unmatched)
+        _report(table.name, len(entries), unmatched)
 
     def steer(self, form: str, guesses: Shares) -> Shares:
         entries = self._table.entries(form)
@@ -68,13 +67,15 @@ class Advice:
         weights = normalized(guesses)
         for lemma in dict.fromkeys(e.lemma for e in self._table.entries(form) if e.matches(tag)):
             analysis = Analysis(lemma, tag)
-            weights[analysis] = (weights.get(analysis, 0) + _ADDED_SHARE) * _LEMMA_ODDS * _ENTRY_ODDS
+            weights[analysis] = (
+                (weights.get(analysis, 0) + _ADDED_SHARE) * _LEMMA_ODDS * _ENTRY_ODDS
+            )
         return weights
 
 
-def _report(path: Path, n_entries: int, unmatched: list[tuple[str, Entry]]) -> None:
+def _report(name: str, n_entries: int, unmatched: list[tuple[str, Entry]]) -> None:
     message = (
-        f"{path}: {len(unmatched)} of {n_entries} entries "
+        f"{name}: {len(unmatched)} of {n_entries} entries "
         f"({len(unmatched) / max(1, n_entries):.1%}) match no tag of the model"
     )
     if not unmatched:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lemmata.document import Analysis
 from lemmata.lexicon.candidates import Candidates
-from lemmata.lexicon.table import Table
+from lemmata.lexicon.table import Entry, Table
 
 # The share of a form's analyses that are not among its candidates is about
 # _MISSED / (1 + the form's count) on NerKor's dev set.
@@ -15,8 +15,11 @@ _MISSED = 0.04
 _SECOND = itemgetter(1)
 
 
+Ranking = Sequence[tuple[Analysis, float]]  # best first; its probability is the confidence
+
+
 class Choice(NamedTuple):
-    ranking: list[tuple[Analysis, float]]  # best first; its probability is the confidence
+    ranking: Ranking
     known: bool
 
 
@@ -32,11 +35,13 @@ def choose(candidates: Candidates, scores: Sequence[tuple[Analysis, float]]) -> 
     return Choice(ranking, candidates.n_seen > 0)
 
 
-def obey_lexicon(choice: Choice, form: str, lexicon: Table) -> Choice:
+def obey_lexicon(choices: Sequence[Choice], forms: Sequence[str], lexicon: Table) -> list[Choice]:
     """An entry sets the lemma of every analysis whose tag it matches."""
-    entries = lexicon.entries(form)
-    if not entries:
-        return choice
+    pairs = zip(choices, map(lexicon.entries, forms), strict=True)
+    return [_obeying(choice, entries) if entries else choice for choice, entries in pairs]
+
+
+def _obeying(choice: Choice, entries: Sequence[Entry]) -> Choice:
     merged: dict[Analysis, float] = {}
     for (lemma, tag), probability in choice.ranking:
         ordered = Analysis(next((e.lemma for e in entries if e.matches(tag)), lemma), tag)

@@ -1,16 +1,19 @@
 """A user's table of form, lemma and optional tags."""
 
-import csv
-import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from lemmata.corpus.cells import DELIMITERS, column_order, split_cells
 from lemmata.corpus.files import line_error, read_lines
 from lemmata.corpus.gold import normalize
 from lemmata.corpus.tags import brackets, split_brackets
 from lemmata.document import ABSENT, Tag
+from lemmata.errors import InputError
+
+_SAMPLED_ROWS = 100
 
 
 class Entry(NamedTuple):
@@ -28,7 +31,6 @@ def tag_parts(tag: Tag) -> frozenset[str]:
     return frozenset([tag.upos, *tag.xpos.split("|"), *tag.feats.split("|"), *inside_brackets])
 
 
-@lru_cache(maxsize=16384)
 def _parse_parts(tags: str) -> frozenset[str]:
     """`NOUN Case=Acc|Number=Sing`, `[/N][Acc]`, or a mix."""
     parts: list[str] = []
@@ -37,36 +39,54 @@ def _parse_parts(tags: str) -> frozenset[str]:
     return frozenset(parts) - {ABSENT}
 
 
-def _rows(path: Path) -> Iterator[list[str]]:
-    order = [0, 1, 2]
-    for number, line in read_lines(path):
-        fields = [_unquoted(field.strip()) for field in normalize(line).rstrip().split("\t")]
-        if not any(fields) or line.startswith("# "):
-            continue
-        fields += [""] * (3 - len(fields))
-        names = [field.lower() for field in fields]
-        is_header = len(names) == 3 and {"form", "lemma"} <= set(names)
-        if is_header:  # it may put the columns in any order
-            order = sorted(range(3), key=lambda at: (names[at] != "form", names[at] != "lemma"))
-        elif len(fields) > 3 or not (fields[order[0]] and fields[order[1]]):
-            raise line_error(path, number, "expected form, lemma and optional tags, with tabs")
-        else:
-            yield [fields[at] for at in order]
+def _is_entry(cells: Sequence[str]) -> bool:
+    return len(cells) in (2, 3) and bool(cells[0] and cells[1])
 
 
-def _unquoted(field: str) -> str:
-    """Spreadsheets quote fields. A lone quotation mark is a form like any other."""
-    return (
-        next(csv.reader([field]))[0] if len(field) > 2 and field[0] == field[-1] == '"' else field
+def _delimiter(lines: list[str]) -> str:
+    """The one that makes entries of most lines, and leaves the fewest others in their words."""
+
+    def merit(delimiter: str) -> tuple[int, int]:
+        rows = [cells for line in lines if len(cells := split_cells(line, delimiter)) in (2, 3)]
+        return len(rows), -sum(
+            word.count(d) for row in rows for word in row[:2] for d in DELIMITERS
+        )
+
+    return "\t" if any("\t" in line.strip() for line in lines) else max(DELIMITERS, key=merit)
+
+
+def _rows(path: Path, encoding: str) -> Iterator[Sequence[str]]:
+    lines = (
+        (number, line)
+        for number, line in read_lines(path, encoding=encoding, option="--table-encoding")
+        if line.strip() and not line.startswith(("# ", "sep="))  # the last is Excel's own
     )
+    sample = list(islice(lines, _SAMPLED_ROWS))
+    delimiter = _delimiter([line for _, line in sample])
+    order = [0, 1, 2]
+    for number, line in chain(sample, lines):
+        if not (cells := split_cells(line, delimiter)):
+            continue
+        if header := column_order(cells):
+            order = header
+            continue
+        cells += [""] * (3 - len(cells))
+        if not _is_entry(row := [*(cells[at] for at in order), *cells[3:]]):
+            expected = "expected form, lemma and optional tags, with tabs, commas or semicolons"
+            raise line_error(path, number, expected)
+        yield row
 
 
 class Table:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, rows: Iterable[Sequence[str]], name: str) -> None:
+        self.name = name
         self.by_form: dict[str, list[Entry]] = {}
-        for form, lemma, tags in _rows(path):
-            entry = Entry(lemma, sys.intern(tags), _parse_parts(tags))
-            self.by_form.setdefault(form, []).append(entry)
+        parsed: dict[str, tuple[str, frozenset[str]]] = {}
+        for form, lemma, *rest in rows:
+            if (tags := "".join(rest)) not in parsed:
+                parsed[tags] = tags, _parse_parts(normalize(tags))
+            entry = Entry(normalize(lemma), *parsed[tags])
+            self.by_form.setdefault(normalize(form), []).append(entry)
         for entries in self.by_form.values():
             entries.sort(key=lambda entry: -len(entry.parts))
         self._mixed_case = {  # IPHONE finds iPhone
@@ -74,6 +94,19 @@ class Table:
             for form, entries in self.by_form.items()
             if form[1:] != form[1:].lower()
         }
+
+    @classmethod
+    def read(cls, path: Path, encoding: str = "utf-8") -> Self:
+        return cls(_rows(path, encoding), str(path))
+
+    @classmethod
+    def of_entries(cls, entries: Iterable[Sequence[str]]) -> Self:
+        rows = list(entries)
+        for index, row in enumerate(rows):
+            is_row = isinstance(row, list | tuple) and all(isinstance(cell, str) for cell in row)
+            if not (is_row and _is_entry(row)):
+                raise InputError(f"lexicon[{index}] must be (form, lemma) or (form, lemma, tags)")
+        return cls(rows, "lexicon")
 
     def entries(self, form: str) -> list[Entry]:
         """Those of the exact spelling, else of one with fewer capitals; most specific first."""

@@ -17,9 +17,10 @@ class RawFile(NamedTuple):
     path: Path
     characters: int
     sha256: str  # of its text, however that is compressed
+    encoding: str
 
 
-def survey(paths: Sequence[Path], out: Path) -> list[RawFile]:
+def survey(paths: Sequence[Path], out: Path, encoding: str) -> list[RawFile]:
     """Reads every input once, so that a bad one stops the job before it begins."""
     surveyed = []
     for path in (file for given in paths for file in files_under(given)):
@@ -28,10 +29,10 @@ def survey(paths: Sequence[Path], out: Path) -> list[RawFile]:
         if not path.is_file():
             raise InputError(f"{path} is not a file; synth reads each of its inputs twice")
         digest, characters = hashlib.sha256(), 0
-        for _, part in read_lines(path, _PART_CHARS):
+        for _, part in read_lines(path, _PART_CHARS, encoding):
             digest.update(part.encode())
             characters += len(part)
-        surveyed.append(RawFile(path, characters, digest.hexdigest()))
+        surveyed.append(RawFile(path, characters, digest.hexdigest(), encoding))
     if not surveyed:
         raise InputError(f"no input files in {', '.join(map(str, paths))} that lie outside {out}")
     return surveyed
@@ -44,7 +45,7 @@ def blocks(
     block: list[str] = []
     filled = 0
     for file in files:
-        for text in _texts(file.path, layout, min(size, _PART_CHARS), segmenter):
+        for text in _texts(file, layout, min(size, _PART_CHARS), segmenter):
             block.append(text)
             filled += len(text)
             if filled >= size:
@@ -54,10 +55,10 @@ def blocks(
         yield block
 
 
-def _texts(path: Path, layout: str, size: int, segmenter: Segmenter) -> Iterator[str]:
+def _texts(file: RawFile, layout: str, size: int, segmenter: Segmenter) -> Iterator[str]:
     held: list[str] = []
     filled = 0
-    for _, part in read_lines(path, size):
+    for _, part in read_lines(file.path, size, file.encoding):
         held.append(part)
         filled += len(part)
         at_break = part.endswith(("\n", "\r")) and (layout != "text" or _ends_paragraph(held))

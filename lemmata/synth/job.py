@@ -20,10 +20,10 @@ from typing import Any, TypeVar
 from distributed import Client, Future
 
 from lemmata import __version__
-from lemmata.analyzer import load
 from lemmata.corpus.files import read_lines
 from lemmata.corpus.synthetic import MANIFEST_NAME
 from lemmata.errors import InputError
+from lemmata.loading import load
 from lemmata.progress import progress_bar
 from lemmata.runtime.folder import CARD_NAME, ModelFolder
 from lemmata.synth import worker
@@ -51,6 +51,8 @@ class Job:
     engine: str | None = None
     analyser: Path | None = None
     exclude: Sequence[Path] = ()
+    encoding: str = "utf-8"
+    table_encoding: str = "utf-8"
 
 
 def synthesize(
@@ -58,10 +60,17 @@ def synthesize(
 ) -> dict[str, Any]:
     """Runs the job, or the rest of it, and returns the manifest."""
     # Loaded here too, so that a bad model or table is reported before any worker starts.
-    analyzer = load(job.teacher, job.engine, "cpu", threads=1, analyser=job.analyser)
+    analyzer = load(
+        job.teacher,
+        job.engine,
+        "cpu",
+        threads=1,
+        analyser=job.analyser,
+        encoding=job.table_encoding,
+    )
     files = _teacher_files(job)
-    inputs = survey(job.raw, job.out)
-    excluded = excluded_keys(job.exclude, analyzer.segmenter)
+    inputs = survey(job.raw, job.out, job.encoding)
+    excluded = excluded_keys(job.exclude, analyzer.segmenter, job.encoding)
     identity = {
         "version": __version__,
         "teacher": {
@@ -178,7 +187,8 @@ def _teacher_files(job: Job) -> dict[str, bytes]:
     files = {name: folder.read(name) for name in folder.card.files}
     files[CARD_NAME] = (folder.path / CARD_NAME).read_bytes()
     if job.analyser:
-        files[worker.ANALYSER_NAME] = "".join(line for _, line in read_lines(job.analyser)).encode()
+        lines = read_lines(job.analyser, encoding=job.table_encoding)
+        files[worker.ANALYSER_NAME] = "".join(line for _, line in lines).encode()
     return files
 
 

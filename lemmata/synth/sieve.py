@@ -12,6 +12,7 @@ import regex
 from lemmata.corpus.files import files_under, format_suffix, read_lines
 from lemmata.corpus.gold import normalize
 from lemmata.corpus.reader import CORPUS_SUFFIXES, read_corpus
+from lemmata.errors import InputError
 from lemmata.text.segmenter import Segmenter
 
 _NOT_LETTERS = regex.compile(r"[^\p{L}\p{N}]+")
@@ -28,23 +29,27 @@ def keys(text: str) -> Keys:
     return Keys(*(hashlib.blake2b(s.encode(), digest_size=16).digest() for s in spellings))
 
 
-def excluded_keys(paths: Sequence[Path], segmenter: Segmenter) -> frozenset[bytes]:
+def excluded_keys(paths: Sequence[Path], segmenter: Segmenter, encoding: str) -> frozenset[bytes]:
     """Of each sentence as it is given, and of the sentences that our chunker makes of it."""
     return frozenset(
         keys(text).loose
         for path in paths
-        for given in _texts(path)
+        for given in _texts(path, encoding)
         for text in (given, *(segment.text for segment in segmenter.sentences(given)))
     )
 
 
-def _texts(path: Path) -> Iterator[str]:
+def _texts(path: Path, encoding: str) -> Iterator[str]:
     for file in files_under(path):
-        if format_suffix(file) in CORPUS_SUFFIXES:
-            yield from (sentence.text() for sentence in read_corpus([file]))
-        else:
+        try:
+            yield from (sentence.text() for sentence in read_corpus([file], encoding))
+        except InputError:
+            if format_suffix(file) in CORPUS_SUFFIXES:
+                raise
+        # Under another name it may be either, and leaving out too much does no harm.
+        if format_suffix(file) not in CORPUS_SUFFIXES:
             paragraph: list[str] = []
-            for _, line in (*read_lines(file), (0, "")):
+            for _, line in (*read_lines(file, encoding=encoding), (0, "")):
                 if line.strip():
                     paragraph.append(line)
                 elif paragraph:

@@ -13,9 +13,10 @@ from typing import Generic, TypeVar, cast
 from distributed import WorkerPlugin, get_worker
 
 from lemmata import __version__
-from lemmata.analyzer import Analyzer, load
+from lemmata.analyzer import Analyzer
 from lemmata.corpus.writer import as_conllu
 from lemmata.errors import SetupError
+from lemmata.loading import load
 from lemmata.runtime.folder import write_files
 from lemmata.synth.blocks import sentences_of
 from lemmata.synth.sieve import Keys, keys

@@ -23,6 +23,7 @@ TAGGER_TRANSITIONS_FILE = "contractions/transitions.npz"
 COMPOSITE = "+"  # the XPOS of a composite tag
 
 _CONTEXT = 1  # tokens each side; more were slower and no better on held-out Bosque sentences
+_NAME_CONTEXT = 2
 _BEAM = 3
 
 Words = tuple[str, ...]
@@ -92,7 +93,8 @@ class Splitter:
         first = max(0, at - _CONTEXT)
         if token.isupper() and len(token) > 1 and "-" not in token:
             # DOS or AM among words in lower case is a name.
-            words = [near for near in tokens[first : at + _CONTEXT + 1] if near[0].isalpha()]
+            around = tokens[max(0, at - _NAME_CONTEXT) : at + _NAME_CONTEXT + 1]
+            words = [near for near in around if near[0].isalpha()]
             if 2 * sum(map(str.islower, words)) >= len(words):
                 return True
         if spelling(token) not in self._ambiguous:

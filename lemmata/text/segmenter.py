@@ -69,7 +69,7 @@ class Segment(NamedTuple):
 class Segmenter:
     def __init__(self, language: Language, splitter: Splitter | None = None) -> None:
         self._language = language
-        self._splitter = splitter
+        self.splitter = splitter
         self._tokenizer = Tokenizer(self._language)
 
     def sentences(self, text: str, offset: int = 0, *, whole: bool = False) -> list[Segment]:
@@ -83,9 +83,13 @@ class Segmenter:
         segments = []
         for first, after in pairwise([*starts, len(spans)]):
             segment = Segment.of_spans(text, spans[first:after], offset)
-            split = self._splitter.split(tokens.forms[first:after]) if self._splitter else None
+            split = self.splitter.split(tokens.forms[first:after]) if self.splitter else None
             segments.append(segment.with_words(split) if split else segment)
         return segments
+
+    def text(self, text: str) -> Iterator[Segment]:
+        """`sentences`, a block at a time."""
+        return self.stream(text[at : at + _BLOCK_CHARS] for at in range(0, len(text), _BLOCK_CHARS))
 
     def stream(self, parts: Iterable[str]) -> Iterator[Segment]:
         """The sentences of a text that comes in parts, cut anywhere."""

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import cast
 
-from lemmata.analyzer import Analyzer, load
+from lemmata.analyzer import Analyzer
 from lemmata.corpus.gold import GoldCorpus
 from lemmata.corpus.material import Material
 from lemmata.corpus.synthetic import SyntheticCorpus
@@ -18,6 +18,7 @@ from lemmata.hmm.training import learn_transitions
 from lemmata.hmm.transitions import TRANSITIONS_FILE
 from lemmata.hybrid import HybridEngine
 from lemmata.lexicon.dictionary import DICTIONARY_FILE, Dictionary
+from lemmata.loading import load
 from lemmata.runtime.folder import Card, write_card, write_folder
 from lemmata.runtime.runner import Hardware
 from lemmata.text.language import load_language
@@ -44,6 +45,8 @@ def train(
     analyser: Path | None = None,
     vectors: Path | None = None,
     checkpoints: Path | None = None,
+    encoding: str = "utf-8",
+    table_encoding: str = "utf-8",
 ) -> Card:
     """Checkpoints go to `OUT.checkpoints` and are removed at the end, unless a folder is given."""
     out = out.resolve()
@@ -57,12 +60,13 @@ def train(
     for engine in networks:
         require_extra(NETWORKS[engine][0], f"training {recipe.engine}")
     material = Material(
-        GoldCorpus.read(train_paths),
-        GoldCorpus.read(dev_paths) if dev_paths else None,
+        GoldCorpus.read(train_paths, encoding),
+        GoldCorpus.read(dev_paths, encoding) if dev_paths else None,
         SyntheticCorpus(synthetic) if synthetic else None,
         recipe.synthetic_weight,
         analyser,
         vectors,
+        table_encoding,
     )
     card = _card(recipe, material)
     logger.info("training on %d gold words", card.training_words)
@@ -74,7 +78,9 @@ def train(
         files = _train_networks(networks, recipe, material, hardware, workspace)
     else:
         extra = material.synthetic.sentences() if material.synthetic else ()
-        files = {TRANSITIONS_FILE: learn_transitions(gold, extra, recipe.synthetic_weight).to_bytes()}
+        files = {
+            TRANSITIONS_FILE: learn_transitions(gold, extra, recipe.synthetic_weight).to_bytes()
+        }
     # Gold words only: a teacher's label can never displace a gold one, nor make a word known.
     files[DICTIONARY_FILE] = Dictionary.learn(gold.counts, gold.tags()).to_bytes()
     files |= contraction_files(gold, load_language(recipe.language))
@@ -88,7 +94,8 @@ def train(
                 card.tuning[engine] = _tuning(analyzer, recipe, material.dev)
                 write_card(draft, card)
             analyzer = load(draft, engine, hardware.device, hardware.threads)
-            card.scores[engine] = {"dev": evaluate(analyzer, dev_paths)["scores"]}
+            report = evaluate(analyzer, dev_paths, encoding=encoding)
+            card.scores[engine] = {"dev": report["scores"]}
         write_card(draft, card)
     if networks and not checkpoints:
         shutil.rmtree(workspace)

@@ -14,13 +14,13 @@ from lemmata.workspace import check_vacant, new_folder
 
 
 def prepare(
-    recipe: Recipe, train_paths: Sequence[Path], dev_paths: Sequence[Path], out: Path
+    recipe: Recipe, train_paths: Sequence[Path], dev_paths: Sequence[Path], out: Path, encoding: str
 ) -> None:
     out = out.resolve()
     check_vacant(out)
-    corpora = {"train": GoldCorpus.read(train_paths)}
+    corpora = {"train": GoldCorpus.read(train_paths, encoding)}
     if dev_paths:
-        corpora["dev"] = GoldCorpus.read(dev_paths)
+        corpora["dev"] = GoldCorpus.read(dev_paths, encoding)
     lines = learn_lines(corpora["train"], recipe.seq2seq)
     vocabulary = lines.vocabulary
     epoch_steps = math.ceil(corpora["train"].counts.total() / recipe.seq2seq.batch_size)

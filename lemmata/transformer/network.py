@@ -72,5 +72,7 @@ class TransformerNetwork(CrfNetwork):
         ids, mask, ends = pieces
         states = self.pretrained(input_ids=ids, attention_mask=mask).last_hidden_state
         words = self.dropout(states.flatten(0, 1)[ends].flatten(2))
-        added = nn.functional.pad(self.from_pieces(words), (0, 0, 0, 0, 0, len(vectors) - len(ends)))
+        added = nn.functional.pad(
+            self.from_pieces(words), (0, 0, 0, 0, 0, len(vectors) - len(ends))
+        )
         return super().read(vectors + added.tanh(), lengths)

@@ -50,7 +50,9 @@ def variants(sentences: list[CorpusSentence], entries: list[Listed]) -> Iterator
     rng = random.Random(1)
     forms = verb_forms(sentences, entries)
     rows = [row for sentence in sentences for row in treebank.words(sentence)]
-    usual = {tag[XPOS - 3]: tag for tag, _ in Counter(tuple(r[3:6]) for r in rows).most_common()[::-1]}
+    usual = {
+        tag[XPOS - 3]: tag for tag, _ in Counter(tuple(r[3:6]) for r in rows).most_common()[::-1]
+    }
     pronouns = {row[FORM]: row for row in rows if row[XPOS].endswith(("Sg][Nom]", "Pl][Nom]"))}
     places = [
         (sentence, at)

@@ -19,8 +19,8 @@ PARTS = {
     **{person: {"Person": person} for person in "123"},
     "SG": {"Number": "Sing"},
     "PL": {"Number": "Plur"},
-    **dict.fromkeys(("M", "MASC"), {"Gender": "Masc"}),
-    **dict.fromkeys(("F", "FEM"), {"Gender": "Fem"}),
+    **{name: {"Gender": "Masc"} for name in ("M", "MASC")},
+    **{name: {"Gender": "Fem"} for name in ("F", "FEM")},
     "SUPER": {"Degree": "Abs"},
 }
 VERB_FORMS = {

@@ -1,0 +1,119 @@
+"""A request as work that can be done a slice at a time, with its answer written as it goes."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from itertools import tee
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic_core import to_json
+
+from lemmata.analyzer import Analyzer, batches, make_sentence
+from lemmata.app.schemas import AnalyzeRequest, BatchRequest
+from lemmata.corpus.gold import normalized_forms
+from lemmata.corpus.reader import read_file
+from lemmata.corpus.sentence import CorpusSentence
+from lemmata.corpus.writer import as_annotated, as_conllu
+from lemmata.errors import InputError
+from lemmata.lexicon.choosing import Choice, obey_lexicon
+from lemmata.lexicon.table import Table
+from lemmata.text.segmenter import Segment
+
+CONLLU = "text/x-conllu"
+_BREAK = re.compile("[\t\r\n]")
+_NO_WORDS = Segment("", 0, (), ())
+
+
+class Item(NamedTuple):
+    segment: Segment
+    original: CorpusSentence | None = None
+    opens_document: bool = False  # such an item is no sentence
+
+
+class Job:
+    """Nothing but `cancelled` is touched by more than one thread at a time."""
+
+    def __init__(
+        self, analyzer: Analyzer, asked: AnalyzeRequest | BatchRequest, size: int, slice_words: int
+    ) -> None:
+        self.analyzer = analyzer
+        self.size = size  # of the request's body
+        self.ranked = asked.alternatives > 1 or bool(asked.lexicon)
+        self.media_type = CONLLU if asked.to == "conllu" else "application/json"
+        self.cancelled = False
+        self.n_words = 0
+        self._asked = asked
+        self._is_batch = isinstance(asked, BatchRequest)
+        self._lexicon: Table | None = None
+        self._slices = batches(self._items(), lambda item: len(item.segment.forms), slice_words)
+        self._ahead: list[Item] | None = None
+        self._output = bytearray()
+        self._n_documents = self._n_sentences = 0
+        self._is_new_document = True
+
+    def next_slice(self) -> tuple[list[Item], bool]:
+        """And whether it is the last."""
+        current = self._ahead or next(self._slices, [])
+        self._ahead = next(self._slices, None)
+        return current, self._ahead is None
+
+    def write(self, item: Item, choices: list[Choice]) -> None:
+        if item.opens_document:
+            self._open_document()
+            return
+        if self._lexicon:
+            choices = obey_lexicon(choices, normalized_forms(item.segment.forms), self._lexicon)
+        sentence = make_sentence(item.segment, choices, self._asked.alternatives)
+        self.n_words += len(choices)
+        if self.media_type != CONLLU:
+            if choices or not item.original:
+                self._output += b"" if self._output.endswith(b"[") else b","
+                self._output += to_json(sentence.to_dict())
+        elif item.original:
+            self._n_sentences += 1
+            self._output += as_annotated(item.original, sentence, self._n_sentences).encode()
+        elif choices:
+            self._n_sentences += 1
+            if self._is_batch and self._is_new_document:
+                self._output += f"# newdoc id = {self._n_documents}\n".encode()
+            self._is_new_document = False
+            self._output += as_conllu(sentence, self._n_sentences).encode()
+
+    def answer(self) -> memoryview:
+        if self.media_type != CONLLU:
+            self._output += b"]}" if self._n_documents else b'{"documents":['
+            self._output += b"]}" if self._is_batch else b""
+        return memoryview(self._output)
+
+    def _open_document(self) -> None:
+        if self.media_type != CONLLU:
+            if self._is_batch:
+                self._output += b"]}," if self._n_documents else b'{"documents":['
+            empty = {"model": self.analyzer.model, "engine": self.analyzer.engine, "sentences": []}
+            self._output += to_json(empty).removesuffix(b"]}")
+        self._n_documents += 1
+        self._is_new_document = True
+
+    def _items(self) -> Iterator[Item]:
+        asked = self._asked
+        if asked.lexicon:
+            self._lexicon = Table.of_entries((e.form, e.lemma, e.tags) for e in asked.lexicon)
+        if isinstance(asked, AnalyzeRequest) and asked.tokens is not None:
+            yield Item(_NO_WORDS, opens_document=True)
+            yield from map(Item, Segment.of_sentences(self._writable(asked.tokens)))
+            return
+        for text in asked.texts if isinstance(asked, BatchRequest) else [asked.text or ""]:
+            yield Item(_NO_WORDS, opens_document=True)
+            if asked.layout == "conllu":
+                lines = enumerate(io.StringIO(text, newline=""), 1)
+                originals, copies = tee(read_file(Path("text"), lines))
+                yield from map(Item, Segment.of_sentences(s.forms for s in copies), originals)
+            else:
+                yield from map(Item, self.analyzer.segments(text, asked.layout == "lines"))
+
+    def _writable(self, sentences: Sequence[Sequence[str]]) -> Iterator[Sequence[str]]:
+        for index, tokens in enumerate(sentences):
+            if self.media_type == CONLLU and _BREAK.search("".join(tokens)):
+                raise InputError(f"tokens[{index}] has a tab or a line break, which CoNLL-U cannot")
+            yield tokens

@@ -1,0 +1,67 @@
+"""The linear-chain CRF, against a sum over every path."""
+
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lemmata.crf.chain import FORBIDDEN, Chain
+from lemmata.crf.losses import chain_loss
+
+cases = st.tuples(
+    st.integers(0, 10**6), st.integers(1, 3), st.lists(st.integers(1, 6), min_size=1, max_size=3)
+)
+
+
+def made(seed, n_values, lengths):
+    rng = np.random.default_rng(seed)
+    scores = 2 * rng.standard_normal((max(lengths), len(lengths), n_values))
+    scores[:, :, 1:] += FORBIDDEN * (rng.random(scores[:, :, 1:].shape) < 0.2)
+    inside = np.arange(max(lengths))[:, None] < lengths
+    return scores, rng.standard_normal((n_values + 1, n_values + 1)), inside
+
+
+def every_path(scores, transitions):
+    """Each path through one sentence, with its probability."""
+    paths = list(product(range(scores.shape[1]), repeat=len(scores)))
+    totals = np.array(
+        [
+            scores[range(len(path)), path].sum()
+            + sum(transitions[step] for step in pairwise((-1, *path, -1)))
+            for path in paths
+        ]
+    )
+    return np.array(paths), np.exp(totals - np.logaddexp.reduce(totals))
+
+
+@given(cases)
+def test_marginals_viterbi_and_loss_equal_brute_force(case):
+    scores, transitions, inside = made(*case)
+    chain = Chain(transitions)
+    marginals, best = chain.marginals(scores, inside), chain.viterbi(scores, inside)
+    expected_loss = 0.0
+    for sentence, length in enumerate(case[2]):
+        paths, probabilities = every_path(scores[:length, sentence], transitions)
+        assert best[:length, sentence].tolist() == paths[probabilities.argmax()].tolist()
+        for time, value in product(range(length), range(case[1])):
+            summed = probabilities[paths[:, time] == value].sum()
+            assert marginals[time, sentence, value] == pytest.approx(summed, abs=1e-9)
+        expected_loss -= np.log(probabilities.max())
+    tensors = map(torch.tensor, (scores, transitions.ravel().astype(np.float32), best, inside))
+    assert chain_loss(*tensors).item() == pytest.approx(expected_loss, abs=1e-3)
+
+
+def test_a_very_long_sentence_does_not_underflow():
+    scores, transitions, inside = made(1, 3, [20_000, 2])
+    marginals = Chain(10 * transitions).marginals(20 * scores, inside)
+    assert np.allclose(marginals[inside].sum(axis=1), 1)
+
+
+def test_without_transitions_each_word_stands_alone():
+    scores, _, inside = made(2, 3, [4])
+    chain = Chain(np.zeros((0, 0)))
+    assert (chain.viterbi(scores, inside) == scores.argmax(axis=2)).all()
+    assert np.allclose(chain.marginals(scores, inside), torch.tensor(scores).softmax(2))

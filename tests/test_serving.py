@@ -1,0 +1,100 @@
+"""Real servers, on the loopback interface."""
+
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from conftest import running_server
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def opened(http, head):
+    connection = socket.create_connection((http.base_url.host, http.base_url.port), timeout=30)
+    connection.sendall(f"POST /analyze HTTP/1.1\r\nHost: x\r\n{head}\r\n\r\n".encode())
+    return connection
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_concurrent_requests_a_clean_stop_and_no_text_in_the_log(cli, hu, workers):
+    texts = [f"A titkos {number}. ügynököt keresték." for number in range(24)]
+    with (
+        running_server("--model", "hu", "--workers", workers) as (server, http),
+        ThreadPoolExecutor(6) as pool,
+    ):
+
+        def post(text):
+            return http.post("/analyze?titkos", json={"text": text}).json()
+
+        assert list(pool.map(post, texts)) == [hu.analyze(text).to_dict() for text in texts]
+        assert 'path="/analyze",status="200"} 24.0' in http.get("/metrics").text
+        assert "cannot listen" in cli("serve", "--port", http.base_url.port).refusal()
+
+        accepted = pool.submit(post, "A titkos kutya ugat. " * 30_000)
+        wait_until(lambda: "lemmata_queued_requests 1.0" in http.get("/metrics").text)
+        server.send_signal(signal.SIGTERM)
+        assert len(accepted.result()["sentences"]) == 30_000
+        assert server.wait(60) == 0
+        assert "titkos" not in server.stderr.read()
+
+
+def test_a_large_body_is_refused_before_it_has_all_come(hmm_model):
+    variables = {"LEMMATA_MODEL": str(hmm_model), "LEMMATA_MAX_BODY_BYTES": "1000"}
+    with running_server(**variables) as (_, http):
+        with opened(http, "Content-Length: 1001") as declared:
+            assert declared.recv(100).startswith(b"HTTP/1.1 413")
+        with opened(http, "Transfer-Encoding: chunked") as chunked:
+            chunked.sendall(b"400\r\n" + b"a" * 1024 + b"\r\n")
+            assert chunked.recv(100).startswith(b"HTTP/1.1 413")
+        assert http.post("/analyze", json={"text": "a"}).json()["model"] == "toy-hmm"
+
+
+def test_a_closed_connection_ends_its_work(hmm_model):
+    body = "A kutya vár hangot. ".encode() * 90_000
+    with running_server("--model", hmm_model) as (_, http):
+        with opened(http, f"Content-Type: text/plain\r\nContent-Length: {len(body)}") as leaving:
+            leaving.sendall(body)
+            wait_until(lambda: "lemmata_queued_requests 1.0" in http.get("/metrics").text)
+        wait_until(lambda: 'status="499"' in http.get("/metrics").text)
+        counts = [x for x in http.get("/metrics").text.splitlines() if "words_total{" in x]
+        assert float(counts[0].split()[-1]) < 450_000
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_damaged_model_ends_the_server(hmm_model, tmp_path, workers):
+    shutil.copytree(hmm_model, tmp_path / "m")
+    (tmp_path / "m" / "dictionary.json.xz").write_bytes(b"x")
+    with running_server("--model", tmp_path / "m", "--workers", workers) as (server, _):
+        assert server.wait(60) == 1
+        assert "is damaged" in server.stderr.read()
+
+
+@pytest.mark.parametrize(("name", "value"), [("PORT", "x"), ("WORKERS", "-1"), ("API_KEY", "")])
+def test_a_bad_variable_is_named(cli, monkeypatch, name, value):
+    monkeypatch.setenv(f"LEMMATA_{name}", value)
+    assert f"LEMMATA_{name}" in cli("serve", "--model", "none").refusal()
+
+
+def test_schemathesis_finds_no_server_error(tmp_path):
+    with running_server("--model", "hu") as (_, http):
+        http.get("/models")
+        checks = "not_a_server_error,response_schema_conformance,content_type_conformance"
+        command = [sys.executable, "-c", "from schemathesis.cli import schemathesis as s; s()"]
+        options = ["--checks", checks, "--seed", "1", "-n", "40", "--phases", "examples,fuzzing"]
+        run = subprocess.run(
+            [*command, "run", f"{http.base_url}/openapi.json", *options],
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+        )
+        assert run.returncode == 0, run.stdout[-4000:]

@@ -1,0 +1,57 @@
+import json
+
+import pytest
+import toy
+from conftest import crf_table, trained
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
+from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+
+import lemmata
+
+
+@pytest.fixture(scope="module")
+def teacher(data, tmp_path_factory):
+    """Its encoder is tiny and untrained, and is deleted before the model is used."""
+    folder = tmp_path_factory.mktemp("teacher")
+    letters = sorted({c for s in toy.hungarian(50, 1) for word in s for c in word[0]})
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *letters, *(f"##{c}" for c in letters)]
+    tokenizer = Tokenizer(models.WordPiece({piece: n for n, piece in enumerate(pieces)}))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder / "bert")
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+    config = BertConfig(vocab_size=len(pieces), max_position_embeddings=64, **sizes)
+    BertModel(config).save_pretrained(folder / "bert")
+    table = f"[transformer]\nencoder = '{folder / 'bert'}'\nmax_layers = 2\nfrozen_layers = 1\n"
+    (folder / "a.toml").write_text(f'language = "hu"\n{table}{crf_table()}')
+    options = ["--engine", "transformer", "--recipe", folder / "a.toml", "--threads", 1]
+    corpora = ["--train", data / "train.conllu", "--dev", data / "dev.conllu"]
+    model = trained(data, "toy-transformer", *corpora, *options)
+    for file in (folder / "bert").iterdir():
+        file.unlink()
+    return model
+
+
+def test_it_trains_and_evaluates(cli, teacher, data):
+    report = json.loads(cli("evaluate", data / "dev.conllu", "--model", teacher, "--json").out)
+    assert (report["engine"], report["scores"]["all"]["All"] > 97) == ("transformer", True)
+
+
+def test_long_sentences_and_odd_tokens(teacher):
+    tokens = ["A", "kutya", "lát", "hangot", " ", "[SEP]", "\ud800", "x" * 5000] * 30
+    words = lemmata.load(teacher).analyze_tokens([tokens, ["hangot"]]).words
+    assert {word.lemma for word in words if word.form == "hangot"} == {"hang"}
+    assert len(words) == len(tokens) + 1
+
+
+def test_it_teaches_synth(cli, teacher, tmp_path):
+    (tmp_path / "raw.txt").write_text("A kutya lát hangot.\n", "utf-8")
+    options = ["--teacher", teacher, "--out", tmp_path / "out", "--workers", 1]
+    assert cli("synth", tmp_path / "raw.txt", *options).out.startswith("1 sentences, 5 words")
+
+
+def test_a_missing_encoder_is_named(cli, data, tmp_path):
+    (tmp_path / "a.toml").write_text(f"[transformer]\nencoder = '{tmp_path}'\n")
+    options = ["--engine", "transformer", "--language", "hu", "--recipe", tmp_path / "a.toml"]
+    result = cli("train", *options, "--train", data / "dev.conllu", "--out", tmp_path / "m")
+    assert "transformer.encoder: cannot load" in result.refusal()
