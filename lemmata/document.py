@@ -47,7 +47,7 @@ class Word:
     alternatives: list[Alternative] | None = None  # only when asked for
 
     def to_dict(self) -> dict[str, Any]:
-        fields = {  # spelled out, which is three times as fast as a loop
+        fields: dict[str, Any] = {  # spelled out, which is three times as fast as a loop
             "form": self.form,
             "lemma": self.lemma,
             "tags": self.tags,

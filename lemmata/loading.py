@@ -62,6 +62,7 @@ def load(
             f"model '{folder.name}' has no engine '{engine}' that this Lemmata runs "
             f"(it has: {', '.join(engines) or 'none'})"
         )
+    table: Table | None
     if isinstance(lexicon, str | os.PathLike):
         table = Table.read(Path(lexicon), encoding)
     else:

@@ -7,9 +7,8 @@ from typing import Any
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as PARTS_OF_SPEECH
 from spacy.tokens import Doc, Token
-from spacy.util import minibatch
 
-from lemmata.analyzer import Analyzer
+from lemmata.analyzer import Analyzer, batches
 from lemmata.corpus.gold import normalized_forms
 from lemmata.document import Word
 from lemmata.loading import load
@@ -50,7 +49,7 @@ class Component:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
-        for batch in minibatch(docs, batch_size):
+        for batch in batches(docs, lambda _: 1, batch_size):
             sentences = [tokens for doc in batch for tokens in self._sentences(doc)]
             split = list(map(self._words, sentences))
             forms = [[form for words in tokens for form in words] for tokens in split]
@@ -92,6 +91,6 @@ def _annotate(token: Token, words: list[Word]) -> None:
     token.lemma_ = " ".join(word.lemma for word in words)
     token.pos_ = words[0].upos if words[0].upos and words[0].upos in PARTS_OF_SPEECH else ""
     token.tag_ = "_".join(word.xpos or word.upos or "" for word in words)
-    token.set_morph({name: value for name, value in feats.items() if value})  # type: ignore[arg-type]
+    token.set_morph({name: value for name, value in feats.items() if value})  # type: ignore[attr-defined]
     shown = ("form", "lemma", "tags", "upos", "xpos", "feats", "confidence", "known")
     token._.lemmata = [{name: getattr(word, name) for name in shown} for word in words]

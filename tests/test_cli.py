@@ -121,3 +121,13 @@ def test_models(cli):
     assert "CC BY-SA 4.0" in cli("models").out
     first = json.loads(cli("models", "--json").out)[0]
     assert (first["name"], first["engines"][0]) == ("hu", "hybrid")
+
+
+@pytest.mark.parametrize("to", ["conllu", "jsonl"])
+def test_a_large_file_gives_the_same_on_two_cores(tmp_path, to):
+    text = "".join(f"{number} {SENTENCE} " for number in range(4500))
+    (tmp_path / "a.txt").write_text(text, "utf-8")
+    command = [sys.executable, "-m", "lemmata", "analyze", tmp_path / "a.txt", "--to", to]
+    one, two = (subprocess.check_output([*command, "--device=cpu", "--threads", n]) for n in "12")
+    assert one == two
+    assert one.count(b"[/N][Acc]") >= 4500

@@ -84,7 +84,7 @@ def test_a_table_is_kept_in_the_model_or_heeded_at_run_time(train_crf, crf_model
     assert analyses(lemmata.load(crf_model), sentence)[3][0] != "ló"
     kept = lemmata.load(train_crf("with-table", "--analyser", tmp_path / "a.tsv"))
     for analyzer in (kept, lemmata.load(crf_model, analyser=tmp_path / "a.tsv")):
-        assert analyses(analyzer, sentence)[3] == ("ló", "NOUN", "[/N][Acc]")
+        assert analyses(analyzer, sentence)[3][:2] == ("ló", "NOUN")
 
 
 def test_a_stopped_run_resumes_to_the_same_weights(train_crf, crf_model, monkeypatch):

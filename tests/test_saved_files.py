@@ -49,7 +49,10 @@ def test_vertical_corpora_from_spreadsheets(tmp_path, text):
 @pytest.mark.parametrize("encoding", ["cp1250", "utf-16"])
 def test_another_encoding_is_refused_until_it_is_named(cli, hmm_model, tmp_path, encoding):
     analyze = ("analyze", "--model", hmm_model)
-    text, table = saved(tmp_path, "Őzet lát.", encoding), saved(tmp_path, CLEAN, encoding, "t.csv")
+    text, table = (
+        saved(tmp_path, "Őzet lát.", encoding),
+        saved(tmp_path, "őzet;őz", encoding, "t.csv"),
+    )
     assert "--encoding" in cli(*analyze, text).refusal()
     assert "--encoding" in cli(*analyze, "--text", "a", "--lexicon", table).refusal()
     both = cli(*analyze, text, "--lexicon", table, "--encoding", encoding).out

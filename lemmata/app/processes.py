@@ -7,8 +7,6 @@ import os
 import signal
 import socket
 import sys
-import threading
-from importlib.util import find_spec
 from multiprocessing.connection import wait
 from tempfile import TemporaryDirectory
 
@@ -21,6 +19,7 @@ from lemmata.loading import OpenModel, runnable_engines
 from lemmata.progress import log_to_stderr
 from lemmata.runtime.folder import ModelFolder, bundled_names
 from lemmata.runtime.memory import calm_collector
+from lemmata.runtime.parallel import follow_parent
 from lemmata.runtime.runner import Hardware, usable_cores
 
 _BACKLOG = 2048
@@ -71,19 +70,16 @@ class _Worker:
     def run(self) -> None:
         # uvicorn raises the signal again once it has finished, which would make a clean stop fail.
         signal.signal(signal.SIGTERM, lambda *_: None)
-        loops = __import__("uvloop") if find_spec("uvloop") else asyncio
-        loops.run(self._serve())
+        if sys.platform == "win32":
+            asyncio.run(self._serve())
+        else:
+            import uvloop
+
+            uvloop.run(self._serve())
 
     def run_as_child(self) -> None:
         log_to_stderr()
-        parent = multiprocessing.parent_process()
-        assert parent
-
-        def follow_parent() -> None:
-            parent.join()
-            os.kill(os.getpid(), signal.SIGTERM)
-
-        threading.Thread(target=follow_parent, daemon=True).start()
+        follow_parent()
         try:
             self.run()
         except LemmataError as error:
@@ -118,7 +114,7 @@ class _Worker:
             await serving
 
     def _load(self) -> list[Analyzer]:
-        analyzers = []
+        analyzers: list[Analyzer] = []
         for folder in self._folders:
             model = OpenModel(folder, self._hardware, Search(), self._lexicon)
             analyzers += map(model.analyzer, runnable_engines(folder))

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from email.message import Message
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from fastapi import HTTPException, Request
 from pydantic import ValidationError
@@ -81,7 +81,7 @@ def parse(request: Request, body: bytes, kind: type[_Asked]) -> _Asked:
         raise HTTPException(422, detail) from None
     for name in defaults.keys() - asked.model_fields_set:
         setattr(asked, name, defaults[name])
-    return asked
+    return cast(_Asked, asked)
 
 
 @lru_cache(maxsize=32)

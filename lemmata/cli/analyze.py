@@ -3,20 +3,27 @@ import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
-from itertools import tee
+from functools import partial
+from itertools import count, repeat, tee
 from pathlib import Path
 
-from lemmata.analyzer import Analyzer
+from lemmata.analyzer import Analyzer, batches
 from lemmata.cli.options import add_analyzer, load_analyzer
 from lemmata.corpus.files import STDIN, format_suffix, read_lines
 from lemmata.corpus.reader import CONLLU_SUFFIXES, read_file
 from lemmata.corpus.sentence import CorpusSentence
 from lemmata.corpus.writer import FORMATS, as_annotated
 from lemmata.errors import InputError
+from lemmata.runtime.folder import ModelFolder
 from lemmata.runtime.memory import calm_collector
+from lemmata.runtime.parallel import CAN_FORK, forked_map
+from lemmata.runtime.runner import Hardware
 from lemmata.text.segmenter import Segment
 
 _MAX_PART_CHARS = 1 << 16
+_LARGE_FILE_BYTES = 200_000
+
+_Item = tuple[int, Segment, CorpusSentence | None]  # a sentence, after its number
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -52,28 +59,44 @@ def run(arguments: Namespace) -> None:
     else:
         path, lines = Path("--text"), enumerate(io.StringIO(arguments.text, newline=""), 1)
 
+    n_processes = _n_processes(arguments)
+    if n_processes > 1:
+        arguments.threads = 1
     analyzer = load_analyzer(arguments)
     calm_collector()
+    items: Iterator[_Item]
     if source == "conllu":
-        output = _annotate_corpus(analyzer, read_file(path, lines), to, arguments.alternatives)
+        originals, copies = tee(read_file(path, lines))
+        items = zip(count(1), Segment.of_sentences(s.forms for s in copies), originals)
     else:
         parts = (line for _, line in lines)
         if source == "text":
             segments = analyzer.segmenter.stream(parts)
         else:
             segments = analyzer.segmenter.lines(parts, tokenized=source == "tokens")
-        sentences = analyzer.annotate(segments, arguments.alternatives)
-        output = (FORMATS[to](sentence, number) for number, sentence in enumerate(sentences, 1))
-    sys.stdout.writelines(output)
+        items = zip(count(1), segments, repeat(None))
+    write = partial(_written, analyzer, to, arguments.alternatives)
+    work = batches(items, lambda item: len(item[1].forms))
+    for text in forked_map(write, work, n_processes) if n_processes > 1 else map(write, work):
+        sys.stdout.write(text)
 
 
-def _annotate_corpus(
-    analyzer: Analyzer, corpus: Iterable[CorpusSentence], to: str, alternatives: int
-) -> Iterator[str]:
-    originals, copies = tee(corpus)
-    sentences = analyzer.annotate(Segment.of_sentences(s.forms for s in copies), alternatives)
-    for number, (original, sentence) in enumerate(zip(originals, sentences, strict=True), 1):
-        if to == "conllu":
-            yield as_annotated(original, sentence, number)
-        elif sentence.words:
-            yield FORMATS[to](sentence, number)
+def _n_processes(arguments: Namespace) -> int:
+    """Most of the work is Python's, so only processes make good use of more cores."""
+    path, hardware = arguments.file, Hardware(arguments.device, arguments.threads)
+    is_large = path and path.is_file() and path.stat().st_size >= _LARGE_FILE_BYTES
+    if not (is_large and CAN_FORK) or hardware.uses_cuda:
+        return 1
+    on_torch = "transformer" in ModelFolder.open(arguments.model).card.engines
+    return 1 if on_torch else hardware.n_threads
+
+
+def _written(analyzer: Analyzer, to: str, alternatives: int, batch: list[_Item]) -> str:
+    sentences = analyzer.annotate((segment for _, segment, _ in batch), alternatives)
+    return "".join(
+        as_annotated(original, sentence, number)
+        if original and to == "conllu"
+        else FORMATS[to](sentence, number)
+        for (number, _, original), sentence in zip(batch, sentences, strict=True)
+        if sentence.words or to == "conllu"
+    )

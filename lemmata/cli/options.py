@@ -10,7 +10,7 @@ from lemmata.runtime.runner import DEVICES
 
 def add_hardware(parser: ArgumentParser) -> None:
     parser.add_argument("--device", choices=DEVICES, default="auto", help="default: a GPU if any")
-    parser.add_argument("--threads", type=int, metavar="N", help="CPU threads for the network")
+    parser.add_argument("--threads", type=int, metavar="N", help="CPU cores to use")
 
 
 def add_encodings(parser: ArgumentParser) -> None:

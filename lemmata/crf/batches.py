@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lemmata.corpus.gold import GoldCorpus, GoldWord
 from lemmata.corpus.synthetic import SyntheticCorpus
@@ -44,7 +45,9 @@ class Batch(NamedTuple):
 
 class _Sentence(NamedTuple):
     words: Sequence[GoldWord]
-    rows: Ints  # [words, the columns of `features`, then tag, edit, casing and frequency]
+    rows: NDArray[
+        np.int32
+    ]  # [words, the columns of `features`, then tag, edit, casing and frequency]
 
 
 class Lessons:
@@ -155,7 +158,7 @@ class Lessons:
         letters = cases <= Case.MIXED
         changed = rng.random(cases.shape[1]) < rate
         styles = rng.choice(
-            [Case.UPPER, Case.LOWER, Case.CAPITAL], len(changed), p=[0.5, 0.35, 0.15]
+            [Case.UPPER, Case.LOWER, Case.CAPITAL], cases.shape[1], p=[0.5, 0.35, 0.15]
         )
         np.copyto(cases, styles, where=letters & changed)
         cases[letters & (rng.random(cases.shape) < rate / 25)] = Case.UPPER

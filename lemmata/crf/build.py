@@ -9,7 +9,7 @@ import torch
 
 from lemmata.corpus.material import Material
 from lemmata.crf.batches import Lessons
-from lemmata.crf.engine import TABLES_NAME, graph_files
+from lemmata.crf.engine import TABLES_NAME, Context, graph_files
 from lemmata.crf.features import Tables
 from lemmata.crf.labels import Labels
 from lemmata.crf.learning import TableLearner
@@ -29,7 +29,7 @@ def build_crf(
     material: Material, settings: CrfSettings, seed: int, hardware: Hardware, checkpoints: Path
 ) -> dict[str, bytes]:
     trainee, lessons = set_up(material, settings, seed, CrfNetwork)
-    fit(trainee, lessons, settings, seed, hardware, checkpoints)
+    fit(trainee, lessons, settings, seed, hardware, checkpoints, Context())
     return engine_files(trainee.finished(), settings, lessons.tables)
 
 
@@ -63,7 +63,7 @@ def engine_files(network: CrfNetwork, settings: CrfSettings, tables: Tables) -> 
     lengths, zeros = torch.tensor([3, 2]), torch.zeros(len(ids), dtype=torch.long)
     with torch.no_grad():
         (vectors,) = network.embed(ids)
-        padded = vectors.unflatten(0, (3, 2))
+        padded = vectors.view(3, 2, -1)
         states, _ = network.read(padded, lengths)
         examples = {
             "embed": (ids,),

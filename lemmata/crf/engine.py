@@ -1,6 +1,6 @@
 """Analyzes whole sentences: word vectors, one pass of the network, tags, then lemmas."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, repeat
 from operator import itemgetter
@@ -29,7 +29,16 @@ _MAX_CACHED = 60_000
 _UNBEATABLE = 0.5
 _FIRST, _SECOND = itemgetter(0), itemgetter(1)
 
-Context = Callable[[Sequence[Sequence[str]]], Sequence[Any]]
+
+class Context:
+    """What a network reads beside the words' vectors. For `crf`, nothing."""
+
+    def inputs(self, sentences: Sequence[Sequence[str]]) -> Sequence[Ints]:
+        return ()
+
+    def size(self, forms: Sequence[str]) -> int:
+        """Sentences of like size are batched together."""
+        return len(forms)
 
 
 def graph_files(settings: CrfSettings) -> dict[str, str]:
@@ -46,16 +55,15 @@ class CrfEngine:
         tables: Tables,
         weights: bytes,
         generator: CandidateGenerator,
-        context: Context = lambda _: (),
+        context: Context | None = None,
     ) -> None:
-        """`context` makes further inputs of the network's `read` from a batch of sentences."""
         tags = generator.dictionary.tags
         transitions = load_vectors(weights, "transitions.")
         self._tagger_at = partial(Tagger, runner, settings, Labels(tags), transitions)
         self.calibrate(calibration)
         self._lemmatizer = Lemmatizer(runner, tables, generator)
         self._runner, self._tables, self._generator = runner, tables, generator
-        self._context = context
+        self._context = context or Context()
         self._by_rules = settings.restriction == "rules"
         self._tag_ids = {tag: number for number, tag in enumerate(tags)}
         self._recent: dict[str, WordType] = {}
@@ -147,12 +155,13 @@ class CrfEngine:
         has_bias = np.array([word.bias is not None for word in types])
         lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
         starts = lengths.cumsum() - lengths
-        for group in _groups(lengths, 8 * self._runner.batch_size):
-            times = np.arange(lengths[group[0]])[:, None]
+        sizes = np.fromiter(map(self._context.size, sentences), np.int64, len(sentences))
+        for group in _groups(sizes, 8 * self._runner.batch_size):
+            times = np.arange(lengths[group].max())[:, None]
             inside = times < lengths[group]
             numbers = (starts[group] + times) * inside
             ids = type_ids[numbers]
-            context = self._context([sentences[at] for at in group])
+            context = self._context.inputs([sentences[at] for at in group])
             states, scores = self._runner.fetch("read", vectors[ids], lengths[group], *context)
             biased = np.flatnonzero(has_bias[ids] & inside)
             biases: dict[int, Any] = {

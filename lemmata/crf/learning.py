@@ -80,7 +80,10 @@ class TableLearner:
         self.entry_parts: list[frozenset[str]] = [frozenset()]
         empty = np.zeros(0, dtype=np.uint32)
         self._shared = Tables(
-            *(empty, empty.astype(np.uint16)) * 2,  # type: ignore[arg-type]
+            form_keys=empty,
+            forms=empty.astype(np.uint16),
+            stem_keys=empty,
+            stems=empty.astype(np.uint16),
             affix_keys=empty,
             alphabet=_alphabet(spelled),
             edits=list(_commonest(edits, _MAX_EDITS, _MIN_EDIT_WORDS)),

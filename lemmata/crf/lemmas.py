@@ -117,7 +117,7 @@ class Lemmatizer:
             (word.entry, _ENTRY_WEIGHT) if word.entry else (word.head_entry, _HEAD_WEIGHT)
         )
         for edit, categories in self._tables.entries[kind]:
-            if lemma := edit.apply(lower) or (lower == edit.old_suffix and edit.new_suffix):
+            if lemma := edit.new_suffix if lower == edit.old_suffix else edit.apply(lower):
                 fits = not categories or self._categories[tag_id] in categories
                 lowered[lemma] = lowered.get(lemma, 0.0) + weight * (1 if fits else _OTHER_CATEGORY)
 

@@ -106,7 +106,9 @@ class Trainee(nn.Module):
         with torch.autocast(inside.device.type, enabled=False):
             categories = _values(self._labels.category, batch.tags)
             loss = chain_loss(category_scores, network.transitions[0], categories, inside)
-            by_label = scores.unflatten(0, inside.shape).split([x.n_values for x in self._rest], 2)
+            by_label = torch.split(
+                scores.view(*inside.shape, -1), [x.n_values for x in self._rest], 2
+            )
             chains = list(network.transitions)[1:] or [scores.new_zeros(0)]
             for label, mask, chain, its in zip(
                 self._rest, self._masks, chains, by_label, strict=True

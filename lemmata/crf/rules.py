@@ -30,7 +30,8 @@ def recased(lemma: str, form: str, casing: int) -> str:
     if casing == Casing.LOWER:
         return lemma
     lower = form.lower()
-    if casing == Casing.CAPITAL:
+    has_inner_capital = not form.isupper() and form[1:] != lower[1:]  # as in McCoy
+    if casing == Casing.CAPITAL and not (has_inner_capital and form[0].isupper()):
         first = form[0].upper() if lemma[0] == lower[0] else lemma[0].upper()
         return first + lemma[1:]
     if len(lower) != len(form):  # as with İ

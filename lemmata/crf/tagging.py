@@ -1,7 +1,7 @@
 """From the network's states to each word's likely tags, under one of the four restrictions."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,6 +65,7 @@ class Tagger:
     def _by_whole_tags(self, read: Read, marginals: Floats, floor: float) -> Iterator[Tagged]:
         """P(tag) = P(category | sentence) * P(tag | category, state)"""
         inside = read.inside.ravel()
+        shares: Floats
         if self._settings.restriction == "none":
             places = np.flatnonzero(inside)
             categories, shares = np.full(len(places), marginals.shape[1]), np.ones(len(places))
@@ -110,7 +111,7 @@ class Tagger:
         for start in range(0, len(words), self._runner.batch_size):
             places = words[start : start + self._runner.batch_size]
             logs = sum(np.log(p[places] + _TINY)[:, x.values] for x, _, p in decoded)
-            misses = sum(values[places, None] != x.values for x, values, _ in decoded)
+            misses: Any = sum(values[places, None] != x.values for x, values, _ in decoded)
             if restriction != "none":
                 misses += len(decoded) * (categories[places, None] != labels.category.values)
             given = _normalized(np.exp(logs - np.max(logs, axis=1, keepdims=True)))

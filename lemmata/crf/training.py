@@ -3,13 +3,13 @@
 import io
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import torch
 
 from lemmata.crf.batches import Batch, Lessons
+from lemmata.crf.engine import Context
 from lemmata.crf.losses import Trainee
 from lemmata.crf.settings import CrfSettings
 from lemmata.progress import progress_bar
@@ -33,10 +33,10 @@ def fit(
     seed: int,
     hardware: Hardware,
     checkpoints: Path,
-    context: Callable[[Sequence[Sequence[str]]], Sequence[Any]] = lambda _: (),
+    context: Context,
     rate_of: Callable[[str], float | None] = lambda _: None,
 ) -> None:
-    """`context` makes further inputs of `read`; `rate_of` gives a parameter its own rate."""
+    """`rate_of` may give a parameter a learning rate of its own."""
     with training_on(hardware) as device:
         trainee.to(device).train()
         trained = {name: p for name, p in trainee.named_parameters() if p.requires_grad}
@@ -80,7 +80,7 @@ def fit(
                         group["lr"] = rate * _schedule(done / lessons.n_words, settings.decay)
                     torch.manual_seed(seed + done)  # a resumed run draws the same dropout masks
                     tensors = Batch(*(torch.as_tensor(part, device=device) for part in batch))
-                    more = (torch.as_tensor(part, device=device) for part in context(forms))
+                    more = (torch.as_tensor(part, device=device) for part in context.inputs(forms))
                     with torch.autocast(device, torch.bfloat16, halved):
                         loss = trainee(tensors, *more) / lessons.batch_words
                     loss.backward()

@@ -10,12 +10,12 @@ import json
 import logging
 import re
 import zlib
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from distributed import Client, Future
 
@@ -26,6 +26,7 @@ from lemmata.errors import InputError
 from lemmata.loading import load
 from lemmata.progress import progress_bar
 from lemmata.runtime.folder import CARD_NAME, ModelFolder
+from lemmata.runtime.parallel import ahead
 from lemmata.synth import worker
 from lemmata.synth.blocks import blocks, survey
 from lemmata.synth.cluster import connect
@@ -37,7 +38,6 @@ FORMAT = 1
 _TASKS_PER_THREAD = 2  # in flight at each of the two stages
 
 _WORD_LINE = re.compile(rb"\n\d+\t")
-_Item = TypeVar("_Item")
 
 logger = logging.getLogger(__name__)
 
@@ -141,7 +141,7 @@ def _shards(
             )
 
     def labelling() -> Iterator[tuple[int, Path, Future[bytes] | None]]:
-        for index, (size, split) in enumerate(_ahead(splitting(), window)):
+        for index, (size, split) in enumerate(ahead(splitting(), window)):
             # A finished shard's sentences go through the sieve too, which must remember them.
             fresh = worker.Parcel(
                 [packed for keys, packed in split.result().items if sieve.admits(keys)]
@@ -154,21 +154,10 @@ def _shards(
                 None if path.exists() else client.submit(worker.label, *arguments, pure=False),
             )
 
-    for size, path, labelled in _ahead(labelling(), window):
+    for size, path, labelled in ahead(labelling(), window):
         if labelled is not None:
             write_atomically(path, labelled.result())
         yield size, _record(path)
-
-
-def _ahead(items: Iterator[_Item], window: Callable[[], int]) -> Iterator[_Item]:
-    """Draws `window()` items ahead of its consumer, and so keeps that many tasks submitted."""
-    drawn: deque[_Item] = deque()
-    for item in items:
-        drawn.append(item)
-        if len(drawn) > window():
-            yield drawn.popleft()
-    while drawn:
-        yield drawn.popleft()
 
 
 def _record(path: Path) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from lemmata.crf.chain import Ints
+from lemmata.crf.engine import Context
 from lemmata.crf.labels import Labels
 from lemmata.crf.network import CrfNetwork
 from lemmata.crf.settings import CrfSettings
@@ -17,7 +18,7 @@ _MAX_WORD_PIECES = 8  # a longer word loses its middle
 _MAX_PIECES = 250  # a longer sentence is read in several rows
 
 
-class Pieces:
+class Pieces(Context):
     """Makes the further inputs of `TransformerNetwork.read`."""
 
     def __init__(self, tokenizer: Tokenizer, config: Any) -> None:
@@ -32,7 +33,10 @@ class Pieces:
         self._stand_in = frame.ids[own[0]]
         self._room = min(_MAX_PIECES, getattr(config, "max_position_embeddings", 512) - 4)
 
-    def __call__(self, sentences: Sequence[Sequence[str]]) -> tuple[Ints, Ints, Ints]:
+    def size(self, forms: Sequence[str]) -> int:
+        return sum(map(len, self._split(forms)))
+
+    def inputs(self, sentences: Sequence[Sequence[str]]) -> tuple[Ints, Ints, Ints]:
         """Ids and mask [rows, pieces]; each word's first and last piece [time, sentences, 2]."""
         rows: list[list[int]] = []
         places = np.zeros((max(map(len, sentences)), len(sentences), 3), dtype=np.int64)
@@ -54,7 +58,7 @@ class Pieces:
         encoded = self._tokenizer.encode(texts, is_pretokenized=True, add_special_tokens=False)
         words: list[list[int]] = [[] for _ in forms]
         for word, piece in zip(encoded.word_ids, encoded.ids, strict=True):
-            words[word].append(piece)
+            words[word or 0].append(piece)
         for pieces in words:
             del pieces[_MAX_WORD_PIECES // 2 : -_MAX_WORD_PIECES // 2]
         return [pieces or [self._stand_in] for pieces in words]

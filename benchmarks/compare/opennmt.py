@@ -1,11 +1,11 @@
-"""Greedy decoding of paper-size weights: python against_opennmt.py TRAIN TEST WORK
+"""Prints as JSON how fast paper-size weights decode greedily. It takes TRAIN, TEST and WORK.
 
 Speed does not depend on how good the weights are, only on how long the lines that they write are.
 So they are trained, in WORK, on a sample of TRAIN, with the vocabulary of all of it.
 """
 
 import argparse
-import os
+import json
 import sys
 import time
 from collections import Counter
@@ -29,7 +29,8 @@ SETTINGS = PRESETS["paper"].model_copy(
     update={"epochs": 1, "optimizer": "adam", "learning_rate": 0.002, "bfloat16": True}
 )
 TRAINING_SENTENCES = 2000
-TEST_SENTENCES = 400
+TEST_SENTENCES = 150
+BATCH_SIZE = 256  # faster than its default of 30
 
 
 def sample(corpus: GoldCorpus, n: int) -> GoldCorpus:
@@ -72,7 +73,6 @@ def main() -> None:
         training_words=0,
     )
     write_folder(work / "model", card, files)
-    print(f"{sum(p.numel() for p in network.parameters()) / 1e6:.1f}M weights")
 
     words = sample(GoldCorpus.read([test]), TEST_SENTENCES)
     tokens = [[word.form for word in sentence] for sentence in words.sentences]
@@ -87,22 +87,18 @@ def main() -> None:
     (work / "one.src").write_text(sources[0] + "\n", "utf-8")
     del corpus, epochs
 
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     torch.set_num_threads(1)
-    loading = onmt_seconds(work, "one.src", 30)
-    for batch_size in (30, 256):  # its default, and one that suits it better
-        speed = len(sources) / (onmt_seconds(work, "all.src", batch_size) - loading)
-        print(f"onmt_translate, batches of {batch_size}: {speed:.0f} words/s")
-    theirs = [line.split() for line in (work / "onmt.out").read_text("utf-8").splitlines()]
+    loading = onmt_seconds(work, "one.src", BATCH_SIZE)
+    theirs = onmt_seconds(work, "all.src", BATCH_SIZE) - loading
+    analyzer = lemmata.load(work / "model", device="cpu", threads=1, decoding="free")
+    start = time.perf_counter()
+    analyzer.analyze_tokens(tokens)
+    seconds = {"onmt_translate": theirs, "seq2seq": time.perf_counter() - start}
     print(
-        f"{len(sources)} words, {sum(map(len, theirs)) / len(theirs):.1f} symbols written for each"
+        json.dumps(
+            {f"{name}, paper size": {"large": len(sources) / s} for name, s in seconds.items()}
+        )
     )
-
-    for decoding in ("free", "grounded"):
-        analyzer = lemmata.load(work / "model", device="cpu", threads=1, decoding=decoding)
-        start = time.perf_counter()
-        analyzer.analyze_tokens(tokens)
-        print(f"Lemmata, {decoding}: {len(sources) / (time.perf_counter() - start):.0f} words/s")
 
 
 if __name__ == "__main__":

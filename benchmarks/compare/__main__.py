@@ -1,0 +1,133 @@
+"""Lemmata and its peers on one core: python -m benchmarks.compare CORPORA WORK
+
+CORPORA holds raw/{hu,de,pt}.txt.xz, and train*, dev and test.conllu.xz in hu-nerkor, de-gsd and
+pt-bosque. WORK keeps the models that are trained for the run, and gets figures.json and plot.png.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from benchmarks.compare import interfaces, report, systems
+from lemmata.corpus.files import read_lines
+from lemmata.corpus.reader import read_corpus
+
+CORPORA = {"hu": "hu-nerkor", "de": "de-gsd", "pt": "pt-bosque"}
+LARGE_WORDS = 1_000_000
+N_SENTENCES, N_PAGES, PAGE_SENTENCES, N_STARTS = 150, 16, 25, 3
+SLOW = ("seq2seq", "hmm", "UDPipe 1", "HanTa")  # these get a fifth of the time and of the text
+
+
+def set_up(language: str, corpora: Path, work: Path, iterations: int) -> None:
+    corpus = corpora / CORPORA[language]
+    train = next(corpus.glob("train*"))
+    if not (work / f"{language}.udpipe").exists():
+        systems.train_udpipe(train, work / f"{language}.udpipe", iterations)
+    if not (hmm := work / f"hmm-{language}").exists():
+        options = ["--engine", "hmm", "--language", language, "--train", train, "--out", hmm]
+        subprocess.run([*interfaces.LEMMATA, "train", *options], check=True)
+
+    test = list(read_corpus([corpus / "test.conllu.xz"]))
+    gold = [(s.forms, [(lemma, tag.upos) for lemma, tag in s.analyses]) for s in test]
+    texts = [sentence.text() for sentence in test]
+    dev = read_corpus([corpus / "dev.conllu.xz"])
+    inputs = {
+        "sentences": [s.text() for s in dev if 18 <= len(s.forms) <= 22][:N_SENTENCES],
+        "pages": [" ".join(texts[n * PAGE_SENTENCES :][:PAGE_SENTENCES]) for n in range(N_PAGES)],
+    }
+    lines, n_words = [], 0
+    for _, line in read_lines(corpora / "raw" / f"{language}.txt.xz"):
+        if n_words < LARGE_WORDS:
+            lines.append(line)
+            n_words += len(line.split()) * 1.17  # with the punctuation
+    for name, content in {
+        f"{language}-gold.json": json.dumps(gold),
+        f"{language}.json": json.dumps(inputs),
+        f"{language}.txt": "".join(lines),
+        f"{language}-part.txt": "".join(lines[: len(lines) // 20]),
+        f"{language}-page.txt": inputs["pages"][0],
+        f"{language}-sentence.txt": inputs["sentences"][0],
+    }.items():
+        (work / name).write_text(content, "utf-8")
+
+
+def library(name: str, language: str, work: Path, seconds: float) -> dict[str, float]:
+    starts = []
+    for limit in [0] * (N_STARTS - 1) + [seconds / 5 if name in SLOW else seconds]:
+        command = [sys.executable, "-m", "benchmarks.compare.library", name, language, work, limit]
+        start = time.perf_counter()
+        with interfaces.pinned(command, stdout=subprocess.PIPE) as process:
+            process.stdout.readline()
+            starts.append(time.perf_counter() - start)
+            output = process.stdout.read()
+    return json.loads(output) | {"start s": statistics.median(starts)}
+
+
+def services(engine: str, language: str, work: Path) -> dict[str, float]:
+    model = systems.model_of(engine, language, work)
+    options = ["--model", model, "--engine", engine]
+    large = work / f"{language}{'-part' * (engine in SLOW)}.txt"
+    text = large.read_text("utf-8")
+    inputs = json.loads((work / f"{language}.json").read_text("utf-8"))
+    http = interfaces.http(model, engine, inputs, text[:2_000_000])
+    sentence, page = (work / f"{language}-{size}.txt" for size in ("sentence", "page"))
+    figures = {
+        "CLI sentence s": interfaces.command_line(options, sentence)["seconds"],
+        "CLI page": interfaces.command_line(options, page)["words/s"],
+        "CLI large": interfaces.command_line(options, large)["words/s"],
+        "HTTP sentences/s": http["sentences"],
+        "HTTP page": http["pages"],
+        "HTTP large": http["large"],
+    }
+    if engine == "hybrid" and len(interfaces.CORES) > 1:
+        figures["CLI large, 2 cores"] = interfaces.command_line(options, large, 2)["words/s"]
+        pieces = [text[at : at + 20_000] for at in range(0, 2_000_000, 20_000)]
+        for n in (1, 2):
+            figures[f"8 clients, workers={n}"] = interfaces.http_in_parallel(model, pieces, n)
+    return figures
+
+
+def opennmt(corpus: Path, work: Path) -> dict[str, dict[str, float]]:
+    given = [corpus / "train.conllu.xz", corpus / "test.conllu.xz", work / "opennmt"]
+    command = [sys.executable, "-m", "benchmarks.compare.opennmt", *given]
+    return json.loads(interfaces.pinned(command, stdout=subprocess.PIPE).communicate()[0])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--languages", nargs="+", choices=CORPORA, default=list(CORPORA))
+    parser.add_argument("--seconds", type=float, default=20, help="at most, for the large text")
+    parser.add_argument("--udpipe-iterations", type=int, default=1, help="its own default is 20")
+    arguments = parser.parse_args()
+    work = arguments.work.resolve()
+    work.mkdir(parents=True, exist_ok=True)
+
+    figures: dict[str, dict[str, dict[str, float]]] = {}
+    for language in arguments.languages:
+        set_up(language, arguments.corpora, work, arguments.udpipe_iterations)
+        peers = [name for name, languages in systems.PEERS.items() if language in languages]
+        its = figures[language] = {}
+        for name in (*systems.ENGINES, *peers):
+            its[name] = library(name, language, work, arguments.seconds)
+            if name in systems.ENGINES:
+                its[name] |= services(name, language, work)
+            print(language, name, its[name], file=sys.stderr)
+        if language == "hu":
+            its |= opennmt(arguments.corpora / CORPORA[language], work)
+    (work / "figures.json").write_text(json.dumps(figures, indent=1))
+    report.plot(figures, work / "plot.png")
+    for columns in (
+        ["lemma", "UPOS", "start s", "MB", "sentence ms", "page", "large"],
+        ["CLI sentence s", "CLI page", "CLI large", "HTTP sentences/s", "HTTP page", "HTTP large"],
+        ["CLI large, 2 cores", "8 clients, workers=1", "8 clients, workers=2"],
+    ):
+        print(report.table(figures, columns))
+
+
+main()

@@ -1,0 +1,48 @@
+"""The figures as Markdown tables, and as a plot."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from benchmarks.compare.systems import ENGINES
+
+Figures = Mapping[str, Mapping[str, Mapping[str, Any]]]  # language, system, measure
+NAMES = {"hu": "Hungarian", "de": "German", "pt": "Portuguese"}
+_DECIMALS = {"sentence ms": 2, "start s": 2, "CLI sentence s": 2, "lemma": 1, "UPOS": 1}
+
+
+def table(figures: Figures, columns: Sequence[str]) -> str:
+    def cell(measure: str, value: float | None) -> str:
+        return "" if value is None else f"{value:,.{_DECIMALS.get(measure, 0)}f}"
+
+    rows = [["", "system", *columns], ["---"] * (len(columns) + 2)]
+    rows += [
+        [language, name, *(cell(column, its.get(column)) for column in columns)]
+        for language, systems in figures.items()
+        for name, its in systems.items()
+        if columns[-1] in its or columns[0] in its
+    ]
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def plot(figures: Figures, path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(10, 5.6), layout="constrained")
+    grid = figure.subplots(2, len(figures), sharex=True, squeeze=False)
+    for row, measure in zip(grid, ("lemma", "UPOS"), strict=True):
+        row[0].set_ylabel(f"{measure} right, %")
+        for axes, (language, systems) in zip(row, figures.items(), strict=True):
+            axes.set(xscale="log", title=NAMES[language] if measure == "lemma" else "")
+            axes.margins(0.18)
+            axes.grid(alpha=0.25)
+            for name, its in systems.items():
+                if measure in its:
+                    point = its["large"], its[measure]
+                    colour, marker = ("#1558d6", "o") if name in ENGINES else ("#666666", "s")
+                    axes.plot(*point, marker, color=colour)
+                    offset = {"crf": (12, -4), "hmm": (0, -13)}.get(name, (0, 6))
+                    style = {"color": colour, "ha": "center", "fontsize": 9}
+                    axes.annotate(name, point, offset, textcoords="offset points", **style)
+    figure.supxlabel("words a second on one core, from raw text (Lemmata in blue)", fontsize=10)
+    figure.savefig(path, dpi=110)
