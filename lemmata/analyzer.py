@@ -83,7 +83,10 @@ class Analyzer:
                 found = self._batch_choices([segment.forms for segment in batch], alternatives > 1)
                 sentences = list(map(make_sentence, batch, found, repeat(alternatives)))
                 del found
-            yield from sentences
+            # Let go of each as it leaves, or the collector would keep walking through them.
+            sentences.reverse()
+            while sentences:
+                yield sentences.pop()
 
     def choices(
         self,

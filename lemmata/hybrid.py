@@ -22,7 +22,7 @@ _SECOND = itemgetter(1)
 class HybridSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
-    max_rescored: float = Field(0.08, gt=0, le=1)  # of the dev set's words
+    max_rescored: float = Field(0.05, gt=0, le=1)  # of the dev set's words
 
 
 class Blend(BaseModel):
@@ -69,7 +69,7 @@ class HybridEngine:
         self, sentences: Sequence[Sequence[str]], threshold: float, ranked: bool = False
     ) -> tuple[list[Choice], list[Doubt]]:
         """The crf's choices, and both opinions of those with a confidence under `threshold`."""
-        choices = self.crf.analyze(sentences, ranked, threshold)
+        choices = self.crf.analyze(sentences, ranked, threshold, _MIN_RIVAL_RATIO)
         starts = list(accumulate(map(len, sentences), initial=0))
         rivals, questions = {}, []
         for place in [at for at, choice in enumerate(choices) if choice.ranking[0][1] < threshold]:

@@ -1,8 +1,9 @@
 """Analyzes whole sentences: word vectors, one pass of the network, tags, then lemmas."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, islice, repeat
+from itertools import chain, repeat
 from operator import itemgetter
 from typing import Any, Self
 
@@ -15,6 +16,7 @@ from lemmata.crf.labels import Labels
 from lemmata.crf.lemmas import Lemmas, Lemmatizer, WordType, vectors_of
 from lemmata.crf.settings import Calibration, CrfSettings
 from lemmata.crf.tagging import Read, Tagged, Tagger
+from lemmata.document import Analysis
 from lemmata.engine import Search
 from lemmata.lexicon.candidates import MAX_WORD_CHARS, CandidateGenerator
 from lemmata.lexicon.choosing import Choice, Ranking
@@ -25,7 +27,7 @@ from lemmata.runtime.weights import WEIGHTS_NAME, load_vectors
 TABLES_NAME = "tables.npz"
 MIN_PROBABILITY = 0.01  # of the tags that are worked out for every word
 _MIN_ALTERNATIVE = 1e-4
-_MAX_CACHED = 60_000
+_MAX_CACHED = 50_000
 _UNBEATABLE = 0.5
 _FIRST, _SECOND = itemgetter(0), itemgetter(1)
 
@@ -92,9 +94,14 @@ class CrfEngine:
         self._ceiling = calibration.ceiling
 
     def analyze(
-        self, sentences: Sequence[Sequence[str]], ranked: bool = False, doubt: float = 0.0
+        self,
+        sentences: Sequence[Sequence[str]],
+        ranked: bool = False,
+        doubt: float = 0.0,
+        rival_ratio: float = 1.0,
     ) -> list[Choice]:
-        """A word whose confidence is under `doubt` gets its rivals too, `ranked` or not."""
+        """`ranked` or not, a word whose confidence is under `doubt` gets those of its rivals
+        that are `rival_ratio` times as likely, and have `MIN_PROBABILITY`."""
         forms = list(chain.from_iterable(sentences))
         if not forms:
             return []
@@ -117,17 +124,20 @@ class CrfEngine:
             zip(zip(map(_FIRST, best), confidences.tolist(), strict=True))
         )
 
-        unsure = np.flatnonzero(confidences < (2.0 if ranked else max(doubt, _UNBEATABLE)))
-        if len(unsure):
-            spans = list(map(range, starts[unsure].tolist(), starts[unsure + 1].tolist()))
-            rows = list(chain.from_iterable(spans))
-            lemmas = self._lemmas(types, readings[rows].tolist())
-            tagged = zip(lemmas, probabilities[rows].tolist(), strict=True)
-            for place, span in zip(unsure.tolist(), spans, strict=True):
-                rivals = [
-                    (a, p * share) for its, p in islice(tagged, len(span)) for a, share in its
-                ]
-                rankings[place] = sorted(rivals, key=_SECOND, reverse=True)
+        places = places[order]
+        is_rival = (confidences < max(doubt, _UNBEATABLE))[places]
+        is_rival &= probabilities >= rival_ratio * confidences[places]
+        rows = slice(None) if ranked else np.flatnonzero(is_rival)
+        rivals: defaultdict[int, list[tuple[Analysis, float]]] = defaultdict(list)
+        for place, probability, lemmas in zip(
+            places[rows].tolist(),
+            probabilities[rows].tolist(),
+            self._lemmas(types, readings[rows].tolist()),
+            strict=True,
+        ):
+            rivals[place] += [(analysis, probability * share) for analysis, share in lemmas]
+        for place, ranking in rivals.items():
+            rankings[place] = sorted(ranking, key=_SECOND, reverse=True)
         known = np.array([bool(word.attested) for word in types])[type_ids].tolist()
         return list(map(tuple.__new__, repeat(Choice), zip(rankings, known, strict=True)))
 
@@ -185,22 +195,22 @@ class CrfEngine:
             steps = np.rint(vectors * 127).astype(np.int8)
             entries = ids[:, [features.ENTRY, features.HEAD_ENTRY]].tolist()
             for form, vector, (entry, head) in zip(batch, map(bytes, steps), entries, strict=True):
-                attested = self._generator.dictionary.lookup(form)
-                types[form] = WordType(form, vector, entry, head, attested, self._bias(form))
+                types[form] = word = self._lemmatizer.word_type(form, vector, entry, head)
+                word.bias = self._bias(form, bool(word.attested))
         recent.update(types)
         for form in new:
             if len(form) > MAX_WORD_CHARS:
                 recent.pop(form, None)
         return list(types.values())
 
-    def _bias(self, form: str) -> Floats | None:
+    def _bias(self, form: str, known: bool) -> Floats | None:
         """What rules and an analyser's table say of the form's tags."""
         generator = self._generator
         if self._by_rules or generator.is_settled(form):
             bias = np.full(len(self._tag_ids), FORBIDDEN, dtype=np.float32)
             bias[[self._tag_ids[tag] for _, tag in generator.candidates(form).log_priors]] = 0
             return bias
-        if favoured := generator.advised_tags(form):
+        if generator.advice and not known and (favoured := generator.advice.tag_odds(form)):
             bias = np.zeros(len(self._tag_ids), dtype=np.float32)
             bias[[self._tag_ids[tag] for tag in favoured]] = list(favoured.values())
             return bias

@@ -71,7 +71,8 @@ class Tagger:
             categories, shares = np.full(len(places), marginals.shape[1]), np.ones(len(places))
         else:
             least = np.minimum(floor, marginals.max(axis=1, keepdims=True))
-            places, categories = np.nonzero((marginals >= least) & inside[:, None])
+            likely = np.flatnonzero((marginals >= least) & inside[:, None])
+            places, categories = np.divmod(likely, marginals.shape[1])
             shares = marginals[places, categories]
         for start in range(0, len(places), self._runner.batch_size):
             part = slice(start, start + self._runner.batch_size)

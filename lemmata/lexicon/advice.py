@@ -61,15 +61,12 @@ class Advice:
     def tag_odds(self, form: str) -> dict[Tag, float]:
         """For an engine that scores tags first, and `steer_lemmas` after."""
         tags = (tag for e in self._table.entries(form) if e.parts for tag in self._tags[e.parts])
-        return dict.fromkeys(tags, math.log(_ENTRY_ODDS))
+        return dict.fromkeys(tags, math.log(_LEMMA_ODDS * _ENTRY_ODDS))
 
-    def steer_lemmas(self, form: str, tag: Tag, guesses: Shares) -> Shares:
-        weights = normalized(guesses)
+    def steer_lemmas(self, form: str, tag: Tag, guesses: dict[str, float]) -> dict[str, float]:
+        weights, added = dict(guesses), _ADDED_SHARE * sum(guesses.values())
         for lemma in dict.fromkeys(e.lemma for e in self._table.entries(form) if e.matches(tag)):
-            analysis = Analysis(lemma, tag)
-            weights[analysis] = (
-                (weights.get(analysis, 0) + _ADDED_SHARE) * _LEMMA_ODDS * _ENTRY_ODDS
-            )
+            weights[lemma] = (weights.get(lemma, 0) + added) * _LEMMA_ODDS * _ENTRY_ODDS
         return weights
 
 

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
-from lemmata.document import ABSENT, Analysis, Tag
+from lemmata.document import ABSENT, Analysis
 from lemmata.lexicon.advice import Advice
 from lemmata.lexicon.dictionary import Dictionary, shape
 from lemmata.lexicon.edits import learn_edit
@@ -48,9 +48,9 @@ def initial_capitals(forms: Sequence[str]) -> list[bool]:
 class CandidateGenerator:
     def __init__(self, dictionary: Dictionary, advice: Advice | None = None) -> None:
         self.dictionary = dictionary
-        self._advice = advice
+        self.advice = advice
         self._guesser = Guesser(dictionary)
-        self._has_lowering = any(edit and edit.lower for edit in dictionary.edit_counts)
+        self._has_lowering = any(edit and edit.lower for edit in dictionary.edits)
         # Whichever quotation marks the corpus has, all of them are punctuation.
         marks = (a.tag for form in (*QUOTES, "(", ",", ".") for a in dictionary.lookup(form))
         self._quote_tag = next((tag for tag in marks if tag.upos in ("PUNCT", ABSENT)), None)
@@ -93,19 +93,6 @@ class CandidateGenerator:
         """Whether no engine may look beyond the form's candidates."""
         return form in QUOTES and self._quote_tag is not None
 
-    def advised_tags(self, form: str) -> dict[Tag, float]:
-        """The log-odds that the analyser's table gives to some tags of the form."""
-        return self._advice.tag_odds(form) if self._advice and self._is_open(form) else {}
-
-    def advised_lemmas(self, form: str, tag: Tag, weights: Shares) -> Shares:
-        """`weights`, which are of lemmas of one tag, as the analyser's table would have them."""
-        if self._advice and self._is_open(form):
-            return self._advice.steer_lemmas(form, tag, weights)
-        return weights
-
-    def _is_open(self, form: str) -> bool:
-        return sum(self.dictionary.lookup(form).values()) < _CLOSED_COUNT
-
     def _generate(self, form: str, initial: bool) -> Candidates:
         attested = self.dictionary.lookup(form)
         n_seen = sum(attested.values())
@@ -116,8 +103,8 @@ class CandidateGenerator:
         weights: defaultdict[Analysis, float] = defaultdict(float, attested)
         if n_seen < _CLOSED_COUNT:
             guesses = self._guess(form, initial)
-            if self._advice:
-                guesses = self._advice.steer(form, guesses)
+            if self.advice:
+                guesses = self.advice.steer(form, guesses)
             for analysis, share in guesses.items():
                 weights[analysis] += _GUESS_COUNT * share
         total = sum(weights.values())

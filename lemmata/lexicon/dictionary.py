@@ -5,7 +5,10 @@ import lzma
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, Self
+
+import numpy as np
 
 from lemmata.corpus.gold import GoldWord
 from lemmata.document import Analysis, Tag
@@ -14,6 +17,8 @@ from lemmata.lexicon.edits import Edit, learn_edit
 DICTIONARY_FILE = "dictionary.json.xz"
 _LAST_CHARACTER = chr(0x10FFFF)
 _MIN_LETTER_SHARE = 1e-4  # rarer letters come from quoted foreign words
+
+Row = tuple[str, int, int]  # a lemma, an index into `tags`, and a count
 
 
 def shape(form: str) -> str:
@@ -45,21 +50,31 @@ class Dictionary:
         self.edits = list(edits)
         # Tuples and dicts of strings and numbers, which the garbage collector need not walk.
         self._keys: tuple[str, ...] = tuple(map(_key, columns["form"]))
-        self._lemmas: tuple[str, ...] = tuple(columns["lemma"])
+        self.known_lemmas = dict(zip(columns["lemma"], columns["lemma"], strict=True))
+        self._lemmas: tuple[str, ...] = tuple(map(self.known_lemmas.__getitem__, columns["lemma"]))
         self._tag_ids: tuple[int, ...] = tuple(columns["tag"])
         self._edit_ids: tuple[int, ...] = tuple(columns["edit"])
         self._counts: tuple[int, ...] = tuple(columns["count"])
 
-        self.edit_counts = {edits[i]: n for i, n in Counter(self._edit_ids).items()}
-        self.known_lemmas = dict.fromkeys(self._lemmas)
-        # For each UPOS, the number of rows of each lemma.
-        self.lemma_frequencies: dict[str, dict[str, int]] = {tag.upos: {} for tag in tags}
-        by_tag = [self.lemma_frequencies[tag.upos] for tag in tags]
+    @cached_property
+    def edit_counts(self) -> dict[Edit | None, int]:
+        return {self.edits[i]: n for i, n in Counter(self._edit_ids).items()}
+
+    @cached_property
+    def lemma_frequencies(self) -> dict[str, dict[str, int]]:
+        """For each UPOS, the number of rows of each lemma."""
+        frequencies: dict[str, dict[str, int]] = {tag.upos: {} for tag in self.tags}
+        by_tag = [frequencies[tag.upos] for tag in self.tags]
         for lemma, tag_id in zip(self._lemmas, self._tag_ids, strict=True):
             by_tag[tag_id][lemma] = by_tag[tag_id].get(lemma, 0) + 1
-        letters = Counter("".join(self.known_lemmas).lower())
-        rare = letters.total() * _MIN_LETTER_SHARE
-        self.alphabet = frozenset(c for c, n in letters.items() if c.isalpha() and n > rare)
+        return frequencies
+
+    @cached_property
+    def alphabet(self) -> frozenset[str]:
+        text = "".join(self.known_lemmas).lower().encode("utf-32-le", "surrogatepass")
+        counts = np.bincount(np.frombuffer(text, "<u4"))
+        common = np.flatnonzero(counts > counts.sum() * _MIN_LETTER_SHARE)
+        return frozenset(filter(str.isalpha, map(chr, common.tolist())))
 
     @classmethod
     def learn(cls, counts: Counter[GoldWord], tags: Sequence[Tag]) -> Self:
@@ -95,12 +110,16 @@ class Dictionary:
 
     def lookup(self, form: str) -> dict[Analysis, int]:
         """The form's analyses with their counts, commonest first."""
-        key = _key(form)
-        first = bisect_left(self._keys, key)
-        return {
-            Analysis(self._lemmas[row], self.tags[self._tag_ids[row]]): self._counts[row]
-            for row in range(first, bisect_right(self._keys, key, first))
-        }
+        return {Analysis(lemma, self.tags[tag]): n for lemma, tag, n in self.rows(form)}
+
+    def rows(self, form: str) -> tuple[Row, ...]:
+        key, keys = _key(form), self._keys
+        row = bisect_left(keys, key)
+        found: list[Row] = []
+        while row < len(keys) and keys[row] == key:
+            found.append((self._lemmas[row], self._tag_ids[row], self._counts[row]))
+            row += 1
+        return tuple(found)
 
     def neighbourhoods(self, form: str) -> list[range]:
         """The rows of the form's shape that share its last 0, 1, 2... characters, while any do."""

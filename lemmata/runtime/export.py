@@ -68,9 +68,8 @@ class _Layer:
         self.function = type(module).__name__
         self.forward: Callable[..., Any] = module.forward
         self.input_bound = input_bound
-        self.attributes = {}
-        if isinstance(module, SentenceLstm):
-            self.attributes["units_i"] = module.forwards.hidden_size + _PINNED_UNITS
+        lstm = next((part for part in module.modules() if isinstance(part, nn.LSTM)), None)
+        self.attributes = {"units_i": lstm.hidden_size + _PINNED_UNITS} if lstm else {}
         self.weight_names: list[str] = []
         for _, parameter in sorted(module.named_parameters(), key=lambda named: named[0] == "bias"):
             self.weight_names.append(names[parameter])

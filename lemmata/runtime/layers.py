@@ -37,8 +37,8 @@ class BiLstm(nn.Module):
 
 
 class SentenceLstm(nn.Module):
-    """A bidirectional layer that keeps its width and gives no final state, which lets both torch
-    and ONNX Runtime use their fused LSTMs."""
+    """A bidirectional layer that keeps its width and gives no final state, so it needs no
+    packing, and trains with torch's fused LSTM."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
