@@ -18,7 +18,7 @@ from lemmata.runtime.folder import ModelFolder
 from lemmata.runtime.memory import collector_paused
 from lemmata.text.segmenter import Segment, Segmenter
 
-_BATCH_WORDS = 8192  # an engine gets about this many words at a time
+_BATCH_WORDS = 4096  # an engine gets about this many words at a time
 
 _Item = TypeVar("_Item")
 

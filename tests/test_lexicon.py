@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import lemmata
 from lemmata.lexicon.candidates import CandidateGenerator
 from lemmata.lexicon.edits import learn_edit
+from lemmata.lexicon.wordlist import WordList
 
 WORDS = st.text("abeÄäg-", min_size=1, max_size=10)
 
@@ -134,3 +135,10 @@ def test_a_table_saved_from_a_spreadsheet(hmm_model, tmp_path):
     )
     words = lemmata.load(hmm_model, lexicon=lexicon).analyze('Kutya " IPHONE').words
     assert [word.lemma for word in words] == ["eb", "idéző", "tel"]
+
+
+@given(st.sets(st.text("abé", min_size=1, max_size=6), max_size=300), st.text("abé", max_size=6))
+def test_a_word_list_holds_what_a_set_holds(words, other):
+    listed = WordList("\n".join(sorted(words)))
+    assert all(word in listed for word in words)
+    assert (other in listed) == (other in words)

@@ -27,7 +27,7 @@ from lemmata.runtime.weights import WEIGHTS_NAME, load_vectors
 TABLES_NAME = "tables.npz"
 MIN_PROBABILITY = 0.01  # of the tags that are worked out for every word
 _MIN_ALTERNATIVE = 1e-4
-_MAX_CACHED = 50_000
+_MAX_CACHED = 36_000
 _UNBEATABLE = 0.5
 _FIRST, _SECOND = itemgetter(0), itemgetter(1)
 
@@ -166,7 +166,7 @@ class CrfEngine:
         lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
         starts = lengths.cumsum() - lengths
         sizes = np.fromiter(map(self._context.size, sentences), np.int64, len(sentences))
-        for group in _groups(sizes, 8 * self._runner.batch_size):
+        for group in _groups(sizes, 6 * self._runner.batch_size):
             times = np.arange(lengths[group].max())[:, None]
             inside = times < lengths[group]
             numbers = (starts[group] + times) * inside

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from operator import itemgetter
 
 import numpy as np
@@ -16,6 +15,7 @@ from lemmata.document import Analysis
 from lemmata.lexicon.candidates import CandidateGenerator
 from lemmata.lexicon.dictionary import Row
 from lemmata.lexicon.edits import Edit
+from lemmata.lexicon.wordlist import WordList
 from lemmata.runtime.runner import Runner
 
 # Chosen on the dev sets of NerKor, Bosque and GSD. Each is a factor on an edit's probability.
@@ -59,10 +59,7 @@ class Lemmatizer:
         self._generator = generator
         self._tags = generator.dictionary.tags
         self._categories = list(map(category, self._tags))
-
-    @cached_property
-    def _listed(self) -> frozenset[str]:
-        return frozenset(self._tables.lemmas.split("\n"))
+        self._listed = WordList(tables.lemmas)
 
     def word_type(self, form: str, vector: bytes, entry: int, head_entry: int) -> WordType:
         rows_of = self._generator.dictionary.rows

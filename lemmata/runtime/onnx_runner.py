@@ -23,6 +23,7 @@ class OnnxRunner:
             [WEIGHTS_NAME], [weights], [len(weights)]
         )
         options.intra_op_num_threads = threads
+        options.enable_cpu_mem_arena = False  # each graph's would keep its own largest batch
         options.log_severity_level = 3
         # Idle threads would otherwise spin on the cores that Python needs between calls.
         options.add_session_config_entry("session.force_spinning_stop", "1")

@@ -64,7 +64,7 @@ class Splitter:
             if not tagger
             or any(a.tag.xpos != COMPOSITE for a in tagger.candidates(form).log_priors)
         )
-        self._words = lru_cache(maxsize=1 << 16)(self._split)
+        self._words = lru_cache(maxsize=1 << 13)(self._split)
 
     @classmethod
     def load(cls, folder: ModelFolder, language: Language, dictionary: Dictionary) -> Self | None:
