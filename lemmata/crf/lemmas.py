@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from operator import itemgetter
 
 import numpy as np
@@ -24,6 +25,8 @@ _ENTRY_WEIGHT = 30.0  # added for the lexicon's own lemma of the form,
 _HEAD_WEIGHT = 0.5  # and for that of the word that the form ends in
 _OTHER_CATEGORY = 0.002  # a factor on those two
 _OTHER_TAG = 0.1  # a factor on the counts of a form's lemmas under other tags
+_ANALOGY_WEIGHT = 1.0
+_MIN_ANALOGY, _MAX_ANALOGY = 3, 8  # characters of an ending
 _MIN_EDIT_PROBABILITY = 0.002
 _MIN_CASING_PROBABILITY = 0.02
 _MIN_SHARE = 0.005
@@ -60,6 +63,11 @@ class Lemmatizer:
         self._tags = generator.dictionary.tags
         self._categories = list(map(category, self._tags))
         self._listed = WordList(tables.lemmas)
+        self._by_ending: dict[tuple[str, str], dict[str, None]] = {}
+        for edit, categories in chain.from_iterable(tables.entries):
+            if not (edit.old_prefix or edit.new_prefix or edit.old_infix or edit.new_infix):
+                for name in categories:
+                    self._by_ending.setdefault((edit.old_suffix, name), {})[edit.new_suffix] = None
 
     def word_type(self, form: str, vector: bytes, entry: int, head_entry: int) -> WordType:
         rows_of = self._generator.dictionary.rows
@@ -122,6 +130,8 @@ class Lemmatizer:
                 if lemma := edit.apply(lower):
                     odds = _LISTED_LEMMA_ODDS if lemma in self._listed else 1.0
                     lowered[lemma] = lowered.get(lemma, 0.0) + probability * odds
+            if self._by_ending and not any(map(self._is_known, lowered)):
+                lowered |= self._by_analogy(lower, self._categories[tag_id])
 
         weights: dict[str, float] = {}
         for casing, log_share in enumerate(casings):
@@ -135,6 +145,18 @@ class Lemmatizer:
                 weights[lemma] *= self._generator.lemma_odds(lemma, upos)
         weights, advice = weights or {form: 1.0}, self._generator.advice
         return advice.steer_lemmas(form, self._tags[tag_id], weights) if advice else weights
+
+    def _is_known(self, lemma: str) -> bool:
+        return lemma in self._generator.dictionary.known_lemmas or lemma in self._listed
+
+    def _by_analogy(self, lower: str, its_category: str) -> dict[str, float]:
+        """Known lemmas that the lexicon's changes of ending lead to: `protejam`, `proteger`."""
+        lemmas = (
+            lower[:-length] + ending
+            for length in range(_MIN_ANALOGY, min(len(lower) - _MIN_ANALOGY, _MAX_ANALOGY) + 1)
+            for ending in self._by_ending.get((lower[-length:], its_category), ())
+        )
+        return dict.fromkeys(filter(self._is_known, lemmas), _ANALOGY_WEIGHT)
 
     def _ranked(self, tag_id: int, weights: dict[str, float]) -> Lemmas:
         tag = self._tags[tag_id]
