@@ -193,9 +193,9 @@ class CrfEngine:
             ids = self._tables.describe(batch)
             (vectors,) = self._runner.fetch("embed", ids)
             steps = np.rint(vectors * 127).astype(np.int8)
-            entries = ids[:, [features.ENTRY, features.HEAD_ENTRY]].tolist()
-            for form, vector, (entry, head) in zip(batch, map(bytes, steps), entries, strict=True):
-                types[form] = word = self._lemmatizer.word_type(form, vector, entry, head)
+            entries = ids[:, [features.ENTRY, features.HEAD_ENTRY, features.HEAD_LENGTH]].tolist()
+            for form, vector, listed in zip(batch, map(bytes, steps), entries, strict=True):
+                types[form] = word = self._lemmatizer.word_type(form, vector, *listed)
                 word.bias = self._bias(form, bool(word.attested))
         recent.update(types)
         for form in new:

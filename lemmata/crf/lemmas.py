@@ -22,7 +22,7 @@ from lemmata.runtime.runner import Runner
 # Chosen on the dev sets of NerKor, Bosque and GSD. Each is a factor on an edit's probability.
 _LISTED_LEMMA_ODDS = 8.0  # for a lemma that the lexicon has; the guesser has odds for the corpus's
 _ENTRY_WEIGHT = 30.0  # added for the lexicon's own lemma of the form,
-_HEAD_WEIGHT = 0.5  # and for that of the word that the form ends in
+_HEAD_WEIGHTS = (0.5,) * 6 + (1, 2, 4, 8, 8)  # and for that of its head, by the head's length
 _OTHER_CATEGORY = 0.002  # a factor on those two
 _OTHER_TAG = 0.1  # a factor on the counts of a form's lemmas under other tags
 _ANALOGY_WEIGHT = 1.0
@@ -41,8 +41,8 @@ class WordType:
 
     form: str
     vector: bytes  # int8
-    entry: int
-    head_entry: int
+    entry: int  # the lexicon's, of the form or else of the word that it ends in
+    entry_weight: float
     attested: Sequence[Row]
     recased: Sequence[Sequence[Row]]  # of its spellings with fewer capitals
     is_opaque: bool
@@ -69,12 +69,14 @@ class Lemmatizer:
                 for name in categories:
                     self._by_ending.setdefault((edit.old_suffix, name), {})[edit.new_suffix] = None
 
-    def word_type(self, form: str, vector: bytes, entry: int, head_entry: int) -> WordType:
+    def word_type(self, form: str, vector: bytes, entry: int, head: int, length: int) -> WordType:
+        """The last three are its columns ENTRY, HEAD_ENTRY and HEAD_LENGTH."""
         rows_of = self._generator.dictionary.rows
         others = () if form.islower() else dict.fromkeys((form.lower(), form.capitalize()))
         recased = tuple(rows for other in others if other != form and (rows := rows_of(other)))
         is_opaque = self._generator.is_opaque(form)
-        return WordType(form, vector, entry, head_entry, rows_of(form), recased, is_opaque)
+        weight = _ENTRY_WEIGHT if entry else _HEAD_WEIGHTS[length]
+        return WordType(form, vector, entry or head, weight, rows_of(form), recased, is_opaque)
 
     def fill(self, wanted: Sequence[tuple[WordType, int]]) -> None:
         """Gives each word its `lemmas` for the tag beside it."""
@@ -120,8 +122,8 @@ class Lemmatizer:
     ) -> dict[str, float]:
         form, lower = word.form, word.form.lower()
         lowered: dict[str, float] = {}
-        weight = _ENTRY_WEIGHT if word.entry else _HEAD_WEIGHT
-        for edit, categories in self._tables.entries[word.entry or word.head_entry]:
+        weight = word.entry_weight
+        for edit, categories in self._tables.entries[word.entry]:
             if lemma := edit.new_suffix if lower == edit.old_suffix else edit.apply(lower):
                 fits = not categories or self._categories[tag_id] in categories
                 lowered[lemma] = lowered.get(lemma, 0.0) + weight * (1 if fits else _OTHER_CATEGORY)
