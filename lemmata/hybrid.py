@@ -15,14 +15,14 @@ from lemmata.lexicon.choosing import Choice
 from lemmata.nmt.engine import Question, Seq2SeqEngine
 
 _MAX_RIVALS = 3
-_MIN_RIVAL_RATIO = 0.08  # to the draft's probability; seq2seq all but never makes up more
+_MIN_RIVAL_RATIO = 0.15  # to the draft's probability; seq2seq all but never makes up more
 _SECOND = itemgetter(1)
 
 
 class HybridSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
-    max_rescored: float = Field(0.05, gt=0, le=1)  # of the dev set's words
+    max_rescored: float = Field(0.06, gt=0, le=1)  # of the dev set's words
 
 
 class Blend(BaseModel):

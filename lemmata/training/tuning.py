@@ -59,7 +59,7 @@ def choose_blend(
 
     most = settings.max_rescored * len(gold)
     thresholds = [t for t in _THRESHOLDS if len(under(t)) <= most] or [0.0]
-    blend = _likeliest_weights(doubts, gold)
+    blend = _likeliest_weights(under(thresholds[-1]) or doubts, gold)
 
     def gain(threshold: float) -> int:
         return sum(
