@@ -130,4 +130,5 @@ def main() -> None:
         print(report.table(figures, columns))
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -11,7 +11,7 @@ import numpy as np
 from lemmata.corpus.tags import category
 from lemmata.crf.chain import Floats
 from lemmata.crf.features import Tables
-from lemmata.crf.rules import recased
+from lemmata.crf.rules import Casing, recased
 from lemmata.document import Analysis
 from lemmata.lexicon.candidates import CandidateGenerator
 from lemmata.lexicon.dictionary import Row
@@ -26,7 +26,9 @@ _HEAD_WEIGHTS = (0.5,) * 6 + (1, 2, 4, 8, 8)  # and for that of its head, by the
 _OTHER_CATEGORY = 0.002  # a factor on those two
 _OTHER_TAG = 0.1  # a factor on the counts of a form's lemmas under other tags
 _ANALOGY_WEIGHT = 1.0
+_COUNTED_WEIGHT = 0.5  # of the guesser's shares
 _MIN_ANALOGY, _MAX_ANALOGY = 3, 8  # characters of an ending
+_ACRONYM_LOG_ODDS = 2.3  # training shouts names more often than people do
 _MIN_EDIT_PROBABILITY = 0.002
 _MIN_CASING_PROBABILITY = 0.02
 _MIN_SHARE = 0.005
@@ -132,10 +134,15 @@ class Lemmatizer:
                 if lemma := edit.apply(lower):
                     odds = _LISTED_LEMMA_ODDS if lemma in self._listed else 1.0
                     lowered[lemma] = lowered.get(lemma, 0.0) + probability * odds
-            if self._by_ending and not any(map(self._is_known, lowered)):
-                lowered |= self._by_analogy(lower, self._categories[tag_id])
+            if not any(map(self._is_known, lowered)):  # the network is weak on rare edits
+                for lemma, share in self._generator.guesser.by_tag(lower, tag_id).items():
+                    lowered[lemma] = lowered.get(lemma, 0.0) + _COUNTED_WEIGHT * share
+                if self._by_ending:
+                    lowered |= self._by_analogy(lower, self._categories[tag_id])
 
         weights: dict[str, float] = {}
+        if form.isupper() and self._tags[tag_id].upos == "PROPN":
+            casings[Casing.CAPITAL] -= _ACRONYM_LOG_ODDS
         for casing, log_share in enumerate(casings):
             if (share := math.exp(log_share)) >= _MIN_CASING_PROBABILITY:
                 for lemma, weight in lowered.items():
@@ -144,7 +151,7 @@ class Lemmatizer:
         if len(weights) > 1:
             upos = self._tags[tag_id].upos
             for lemma in weights:
-                weights[lemma] *= self._generator.lemma_odds(lemma, upos)
+                weights[lemma] *= self._generator.guesser.lemma_odds(lemma, upos)
         weights, advice = weights or {form: 1.0}, self._generator.advice
         return advice.steer_lemmas(form, self._tags[tag_id], weights) if advice else weights
 

@@ -49,12 +49,11 @@ class CandidateGenerator:
     def __init__(self, dictionary: Dictionary, advice: Advice | None = None) -> None:
         self.dictionary = dictionary
         self.advice = advice
-        self._guesser = Guesser(dictionary)
+        self.guesser = Guesser(dictionary)
         self._has_lowering = any(edit and edit.lower for edit in dictionary.edits)
         # Whichever quotation marks the corpus has, all of them are punctuation.
         marks = (a.tag for form in (*QUOTES, "(", ",", ".") for a in dictionary.lookup(form))
         self._quote_tag = next((tag for tag in marks if tag.upos in ("PUNCT", ABSENT)), None)
-        self.lemma_odds = self._guesser.lemma_odds
         self._cached = lru_cache(maxsize=1 << 15)(self._generate)
 
     def candidates(self, form: str, initial: bool = False) -> Candidates:
@@ -82,7 +81,7 @@ class CandidateGenerator:
         if not lemma or self.is_opaque(form):
             return False
         edit = learn_edit(form, lemma)
-        if edit and self._guesser.trusts(edit, lemma):
+        if edit and self.guesser.trusts(edit, lemma):
             return True
         return (
             lemma in self.dictionary.known_lemmas
@@ -115,8 +114,8 @@ class CandidateGenerator:
 
     def _guess(self, form: str, initial: bool) -> Shares:
         if self.is_opaque(form):
-            return self._guesser.by_shape(form)
-        guesses = self._guesser.by_ending(form)
+            return self.guesser.by_shape(form)
+        guesses = self.guesser.by_ending(form)
         its_shape = shape(form)
         if its_shape in "CU":
             forced = initial or its_shape == "U"
@@ -128,7 +127,7 @@ class CandidateGenerator:
                     for (lemma, tag), log_prior in found.log_priors.items():
                         analysis = Analysis(lemma if self._has_lowering else form, tag)
                         guesses[analysis] = guesses.get(analysis, 0) + weight * math.exp(log_prior)
-        return normalized(guesses) or self._guesser.by_shape(form)
+        return normalized(guesses) or self.guesser.by_shape(form)
 
     def is_opaque(self, form: str) -> bool:
         """Addresses, bare numbers, signs, foreign scripts and blobs have no ending to take off."""

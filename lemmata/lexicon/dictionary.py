@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lemmata.corpus.gold import GoldWord
 from lemmata.document import Analysis, Tag
@@ -133,6 +134,16 @@ class Dictionary:
                 break
             found.append(range(first, last))
         return found
+
+    def edits_of(self, tag_id: int) -> dict[Edit, int]:
+        """How many of a tag's rows have each edit."""
+        tag_ids, edit_ids = self._rule_columns
+        counted = Counter(edit_ids[tag_ids == tag_id].tolist()).items()
+        return {edit: n for edit_id, n in counted if (edit := self.edits[edit_id])}
+
+    @cached_property
+    def _rule_columns(self) -> NDArray[np.int32]:
+        return np.array([self._tag_ids, self._edit_ids], dtype=np.int32)
 
     def count_rules(self, rows: range) -> Counter[tuple[int, int]]:
         """How many of `rows` have each pair of indices into `edits` and `tags`."""

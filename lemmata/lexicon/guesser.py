@@ -1,6 +1,7 @@
 """Analyses for a form from the training words that end alike: TnT's suffix model, over rules."""
 
-from functools import lru_cache
+from collections import Counter
+from functools import cache, lru_cache
 
 from lemmata.document import Analysis
 from lemmata.lexicon.dictionary import Dictionary
@@ -9,6 +10,8 @@ from lemmata.lexicon.edits import Edit
 # Chosen on NerKor's and Bosque's dev sets.
 _BACK_OFF = 10  # an ending that n rows share leaves 10 / (n + 10) of its weight to shorter ones
 _RULES_PER_ENDING = 16
+_LETTER_ODDS = 10.0  # for each character that an edit needs the form to end in
+_EDITS_PER_ENDING, _MAX_ENDING = 6, 12
 _NEGLIGIBLE = 1e-3
 _MIN_SHARE = 1e-4
 # Most edits give non-words, so a lemma is likelier by these factors if it...
@@ -27,6 +30,7 @@ class Guesser:
     def __init__(self, dictionary: Dictionary) -> None:
         self._dictionary = dictionary
         self._rules = lru_cache(maxsize=1 << 14)(self._commonest_rules)
+        self._tag_edits = cache(self._edits_by_ending)
 
     def by_ending(self, form: str) -> Shares:
         """Empty if no word of the form's shape ends in the same character."""
@@ -58,6 +62,24 @@ class Guesser:
             for (lemma, tag_id), weight in guesses.items()
             if weight >= _MIN_SHARE * total
         }
+
+    def by_tag(self, lower: str, tag_id: int) -> dict[str, float]:
+        """The shares of lemmas in lower case, from the edits of one tag that fit the form."""
+        by_ending = self._tag_edits(tag_id)
+        weights: dict[str, float] = {}
+        for cut in range(max(1, len(lower) - _MAX_ENDING), len(lower) + 1):
+            for edit, weight in by_ending.get(lower[cut:], ()):
+                if (lemma := edit.apply(lower)) and self.trusts(edit, lemma):
+                    weights[lemma] = weights.get(lemma, 0.0) + weight
+        total = sum(weights.values())
+        return {lemma.lower(): weight / total for lemma, weight in weights.items()}
+
+    def _edits_by_ending(self, tag_id: int) -> dict[str, list[tuple[Edit, float]]]:
+        by_ending: dict[str, list[tuple[Edit, float]]] = {}
+        for edit, n_rows in Counter(self._dictionary.edits_of(tag_id)).most_common():
+            if len(its := by_ending.setdefault(edit.old_suffix, [])) < _EDITS_PER_ENDING:
+                its.append((edit, n_rows * _LETTER_ODDS ** len(edit.old_suffix[:_MAX_ENDING])))
+        return by_ending
 
     def by_shape(self, form: str) -> Shares:
         """The form as its own lemma, with the tags of the uninflected words of its shape."""
