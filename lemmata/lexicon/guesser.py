@@ -12,6 +12,7 @@ _BACK_OFF = 10  # an ending that n rows share leaves 10 / (n + 10) of its weight
 _RULES_PER_ENDING = 16
 _LETTER_ODDS = 10.0  # for each character that an edit needs the form to end in
 _EDITS_PER_ENDING, _MAX_ENDING = 6, 12
+_FEW_EDITS, _MIN_STEM, _MAX_UNSEEN_ENDING, _UNSEEN_ENDING_SHARE = 12, 3, 8, 0.05
 _NEGLIGIBLE = 1e-3
 _MIN_SHARE = 1e-4
 # Most edits give non-words, so a lemma is likelier by these factors if it...
@@ -72,7 +73,14 @@ class Guesser:
                 if (lemma := edit.apply(lower)) and self.trusts(edit, lemma):
                     weights[lemma] = weights.get(lemma, 0.0) + weight
         total = sum(weights.values())
-        return {lemma.lower(): weight / total for lemma, weight in weights.items()}
+        shares = {lemma.lower(): weight / total for lemma, weight in weights.items()}
+        if sum(map(len, by_ending.values())) < _FEW_EDITS and not by_ending.get(""):
+            # A rare inflection has not shown all its endings, but it does leave a known stem.
+            known = self._dictionary.lemma_frequencies[self._dictionary.tags[tag_id].upos]
+            cuts = range(len(lower) - 1, max(_MIN_STEM, len(lower) - _MAX_UNSEEN_ENDING) - 1, -1)
+            if stem := next((lower[:cut] for cut in cuts if lower[:cut] in known), None):
+                shares.setdefault(stem, _UNSEEN_ENDING_SHARE)
+        return shares
 
     def _edits_by_ending(self, tag_id: int) -> dict[str, list[tuple[Edit, float]]]:
         by_ending: dict[str, list[tuple[Edit, float]]] = {}

@@ -16,7 +16,7 @@ from lemmata.hybrid import Blend, Doubt, HybridEngine, HybridSettings
 _TEMPERATURES = (1.0, 1.1, 1.2, 1.35, 1.5, 1.75, 2.0)
 _CEILINGS = (0.9995, 0.999, 0.998, 0.995, 0.99, 0.98, 0.97, 0.95, 0.9)
 _WEIGHTS = [step / 20 for step in range(25)]
-_THRESHOLDS = [step / 40 for step in range(16, 39)]
+_THRESHOLDS = [step / 40 for step in range(10, 39)]
 _MIN_DOUBTS = 100  # fewer say too little to choose by
 _ENOUGH_GAIN = 0.9  # of the most that any threshold gains; a lower one is faster
 
