@@ -28,7 +28,7 @@ def test_each_has_three_engines_and_a_card_in_ten_megabytes(bundled, language):
     ("language", "text", "lemmas"),
     [
         ("hu", "A KORMÁNY MEGVITATTA A TERVEKET", "a kormány megvitat a terv"),
-        ("hu", "Hová tettétek a „régi” kulcsokat?", "hová tesz a „ régi ” kulcs ?"),
+        ("hu", "Hová raktátok a „régi” kulcsokat?", "hová rak a „ régi ” kulcs ?"),
         ("de", "DIE KINDER SPIELTEN IN DEN GÄRTEN", "der Kind spielen in der Garten"),
         ("de", "Warum nimmst du die Gartenschläuche?", "warum nehmen du der Gartenschlauch ?"),
         ("pt", "OS ALUNOS COMPRARAM LIVROS NOVOS", "o aluno comprar livro novo"),

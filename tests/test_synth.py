@@ -150,7 +150,7 @@ def test_blocks_cut_no_sentence(texts, tmp_path, layout, between):
     wrapped = [text.replace(" ", "\n", layout == "text") for text in texts]
     (tmp_path / "a").write_text(between.join(wrapped), "utf-8")
     segmenter = Segmenter(load_language("hu"))
-    found = list(blocks([RawFile(tmp_path / "a", 0, "")], layout, 1000, segmenter))
+    found = list(blocks([RawFile(tmp_path / "a", 0, "", "utf-8")], layout, 1000, segmenter))
     assert len(found) > 5
     pieces = (text for block in found for text in block)
     assert [s.text for text in pieces for s in sentences_of(text, layout, segmenter)] == wrapped

@@ -94,10 +94,12 @@ def test_a_bad_recipe_names_the_key(cli, data, tmp_path, recipe, problem):
     )
 
 
-def test_the_bundled_model_has_its_recipe(hu):
-    recipe = read_recipe(ROOT / "recipes" / "hu" / "recipe.toml", {}, {})
-    assert hu.card.recipe["seq2seq"] == recipe.seq2seq.model_dump()
-    assert (hu.card.licence, hu.card.credits) == (recipe.licence, recipe.credits)
+@pytest.mark.parametrize("language", ["hu", "de", "pt"])
+def test_each_bundled_model_has_its_recipe(bundled, language):
+    recipe = read_recipe(ROOT / "recipes" / language / "recipe.toml", {}, {"preset": "small"})
+    card = bundled[language].card
+    assert card.recipe == recipe.model_dump(include=set(card.recipe))
+    assert (card.licence, card.credits) == (recipe.licence, recipe.credits)
 
 
 @pytest.fixture

@@ -35,7 +35,7 @@ def as_conllu(sentence: Sentence, name: object) -> str:
         for word in words:
             number += 1
             lines.append("\t".join((str(number), word.form, *_analysis(word), "_\t_\t_", misc)))
-    return "\n".join(lines) + "\n\n"
+    return unicodedata.normalize("NFC", "\n".join(lines)) + "\n\n"  # as the format demands
 
 
 def as_annotated(original: CorpusSentence, sentence: Sentence, name: object) -> str:

@@ -29,6 +29,7 @@ _ANALOGY_WEIGHT = 1.0
 _COUNTED_WEIGHT = 0.5  # of the guesser's shares
 _MIN_ANALOGY, _MAX_ANALOGY = 3, 8  # characters of an ending
 _ACRONYM_LOG_ODDS = 2.3  # training shouts names more often than people do
+_STUMP_ODDS = 0.001  # for one letter that is left of a word
 _MIN_EDIT_PROBABILITY = 0.002
 _MIN_CASING_PROBABILITY = 0.02
 _MIN_SHARE = 0.005
@@ -146,6 +147,8 @@ class Lemmatizer:
         for casing, log_share in enumerate(casings):
             if (share := math.exp(log_share)) >= _MIN_CASING_PROBABILITY:
                 for lemma, weight in lowered.items():
+                    if len(lemma) == 1 and lower[:3].isalpha() and len(lower) > 2:
+                        weight *= _STUMP_ODDS
                     lemma = recased(lemma, form, casing)
                     weights[lemma] = weights.get(lemma, 0.0) + share * weight
         if len(weights) > 1:
