@@ -23,6 +23,7 @@ def saved(folder, text, encoding="utf-8", name="a.txt"):
         '\ufeffőzet,őz,"NOUN Case=Acc,Dat"\r\n"3,5","3,5",\r\n,,\r\nvár,vár,V;PRS',
         'Form;Lemma;Tags;\nőzet;őz;NOUN Case=Acc,Dat;\n\n3,5;3,5;;\nvár;vár;"V;PRS"; \n',
         'sep=;\nlemma;form;tags\nőz; őzet; NOUN Case=Acc,Dat\n3,5; 3,5\nvár; vár; "V;PRS"\n',
+        'id;form;lemma;tags;note\n1;őzet;őz;NOUN Case=Acc,Dat;x\n2;3,5;3,5\n3;vár;vár;"V;PRS"',
         unicodedata.normalize("NFD", CLEAN).replace("\n", " \r\n\t\t\r\n"),
     ],
 )

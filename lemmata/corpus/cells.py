@@ -3,6 +3,7 @@
 import csv
 
 DELIMITERS = "\t;,"
+_TAG_NAMES = ("tag", "tags", "pos", "upos", "xpos")
 
 
 def split_cells(line: str, delimiter: str = "\t") -> list[str]:
@@ -17,11 +18,14 @@ def split_cells(line: str, delimiter: str = "\t") -> list[str]:
 
 
 def column_order(cells: list[str]) -> list[int] | None:
-    """If the cells are a header, where form, lemma and tags are."""
+    """If the cells are a header, where form, lemma and tags are. Other columns are ignored."""
     names = [cell.lower() for cell in cells] + [""] * (3 - len(cells))
-    if len(names) != 3 or not {"form", "lemma"} <= set(names):
+    if not {"form", "lemma"} <= set(names):
         return None
-    return sorted(range(3), key=lambda at: (names[at] != "form", names[at] != "lemma"))
+    named = [at for at, name in enumerate(names) if name in _TAG_NAMES]
+    others = [at for at, name in enumerate(names) if name not in ("form", "lemma")]
+    tags = others if len(names) == 3 else named
+    return [names.index("form"), names.index("lemma"), *tags] if len(tags) == 1 else None
 
 
 def _unquoted(cell: str) -> str:

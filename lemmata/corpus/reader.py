@@ -81,7 +81,7 @@ def _detect_columns(
                 columns = WORD_TAG_COLUMNS
             elif row.count("\t") < len(VERTICAL_COLUMNS):
                 columns = VERTICAL_COLUMNS
-            if order := column_order(split_cells(row)):
+            if columns is VERTICAL_COLUMNS and (order := column_order(split_cells(row))):
                 head.pop()
             break
     lines = chain(head, lines)

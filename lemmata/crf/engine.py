@@ -9,8 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from lemmata.crf import features
-from lemmata.crf.chain import FORBIDDEN, Floats, Ints
+from lemmata.crf.cache import TypeCache
+from lemmata.crf.chain import Ints
 from lemmata.crf.features import Tables
 from lemmata.crf.labels import Labels
 from lemmata.crf.lemmas import Lemmas, Lemmatizer, WordType, vectors_of
@@ -18,7 +18,7 @@ from lemmata.crf.settings import Calibration, CrfSettings
 from lemmata.crf.tagging import Read, Tagged, Tagger
 from lemmata.document import Analysis
 from lemmata.engine import Search
-from lemmata.lexicon.candidates import MAX_WORD_CHARS, CandidateGenerator
+from lemmata.lexicon.candidates import CandidateGenerator
 from lemmata.lexicon.choosing import Choice, Ranking
 from lemmata.runtime.folder import ModelFolder
 from lemmata.runtime.runner import Hardware, Runner, open_runner
@@ -27,7 +27,6 @@ from lemmata.runtime.weights import WEIGHTS_NAME, load_vectors
 TABLES_NAME = "tables.npz"
 MIN_PROBABILITY = 0.01  # of the tags that are worked out for every word
 _MIN_ALTERNATIVE = 1e-4
-_MAX_CACHED = 36_000
 _UNBEATABLE = 0.5
 _FIRST, _SECOND = itemgetter(0), itemgetter(1)
 
@@ -64,12 +63,11 @@ class CrfEngine:
         self._tagger_at = partial(Tagger, runner, settings, Labels(tags), transitions)
         self.calibrate(calibration)
         self._lemmatizer = Lemmatizer(runner, tables, generator)
-        self._runner, self._tables, self._generator = runner, tables, generator
+        by_rules = settings.restriction == "rules"
+        self._cache = TypeCache(runner, tables, self._lemmatizer, generator, by_rules)
+        self._runner = runner
         self._context = context or Context()
-        self._by_rules = settings.restriction == "rules"
-        self._tag_ids = {tag: number for number, tag in enumerate(tags)}
-        self._recent: dict[str, WordType] = {}
-        self._older: dict[str, WordType] = {}
+        self._n_tags = len(tags)
 
     @classmethod
     def load(
@@ -106,7 +104,7 @@ class CrfEngine:
         if not forms:
             return []
         numbers = {form: number for number, form in enumerate(dict.fromkeys(forms))}
-        types = self._types(list(numbers))
+        types = self._cache.types(list(numbers))
         type_ids = np.fromiter(map(numbers.__getitem__, forms), np.int64, len(forms))
         floor = _MIN_ALTERNATIVE if ranked else MIN_PROBABILITY
         found = zip(*self._tag(sentences, types, type_ids, floor), strict=True)
@@ -114,7 +112,7 @@ class CrfEngine:
         order = np.lexsort((tag_ids, -probabilities, places))
         starts = places[order].searchsorted(np.arange(len(forms) + 1))
         # A row for each likely tag of each word, with the form and the tag as one number.
-        readings = (type_ids[places] * len(self._tag_ids) + tag_ids)[order]
+        readings = (type_ids[places] * self._n_tags + tag_ids)[order]
         probabilities = probabilities[order] * self._ceiling
 
         # Loops over all words are left to `map` and `zip`, which are several times as fast.
@@ -145,7 +143,7 @@ class CrfEngine:
         found: dict[int, Any] = dict.fromkeys(readings)
         missing = {}
         for reading in found:
-            number, tag = divmod(reading, len(self._tag_ids))
+            number, tag = divmod(reading, self._n_tags)
             if (lemmas := types[number].lemmas.get(tag)) is None:
                 missing[reading] = types[number], tag
             found[reading] = lemmas
@@ -174,47 +172,13 @@ class CrfEngine:
             context = self._context.inputs([sentences[at] for at in group])
             states, scores = self._runner.fetch("read", vectors[ids], lengths[group], *context)
             biased = np.flatnonzero(has_bias[ids] & inside)
-            biases: dict[int, Any] = {
-                place: types[its].bias
+            biases = {
+                place: bias.dense(self._n_tags)
                 for place, its in zip(biased.tolist(), ids.flat[biased].tolist(), strict=True)
+                if (bias := types[its].bias)
             }
             for tagged in self._tagger.tag(Read(states, scores, inside, biases), floor):
                 yield tagged._replace(places=numbers.ravel()[tagged.places])
-
-    def _types(self, forms: list[str]) -> list[WordType]:
-        """Two generations of a cache. Neither is ever emptied in place, so threads may share it."""
-        if len(self._recent) > _MAX_CACHED // 2:
-            self._recent, self._older = {}, self._recent
-        recent, older = self._recent, self._older
-        types: dict[str, Any] = {form: recent.get(form) or older.get(form) for form in forms}
-        new = [form for form, word in types.items() if word is None]
-        for start in range(0, len(new), 2 * self._runner.batch_size):
-            batch = new[start : start + 2 * self._runner.batch_size]
-            ids = self._tables.describe(batch)
-            (vectors,) = self._runner.fetch("embed", ids)
-            steps = np.rint(vectors * 127).astype(np.int8)
-            entries = ids[:, [features.ENTRY, features.HEAD_ENTRY, features.HEAD_LENGTH]].tolist()
-            for form, vector, listed in zip(batch, map(bytes, steps), entries, strict=True):
-                types[form] = word = self._lemmatizer.word_type(form, vector, *listed)
-                word.bias = self._bias(form, bool(word.attested))
-        recent.update(types)
-        for form in new:
-            if len(form) > MAX_WORD_CHARS:
-                recent.pop(form, None)
-        return list(types.values())
-
-    def _bias(self, form: str, known: bool) -> Floats | None:
-        """What rules and an analyser's table say of the form's tags."""
-        generator = self._generator
-        if self._by_rules or generator.is_settled(form):
-            bias = np.full(len(self._tag_ids), FORBIDDEN, dtype=np.float32)
-            bias[[self._tag_ids[tag] for _, tag in generator.candidates(form).log_priors]] = 0
-            return bias
-        if generator.advice and not known and (favoured := generator.advice.tag_odds(form)):
-            bias = np.zeros(len(self._tag_ids), dtype=np.float32)
-            bias[[self._tag_ids[tag] for tag in favoured]] = list(favoured.values())
-            return bias
-        return None
 
 
 def _groups(lengths: Ints, n_words: int) -> Iterator[Ints]:

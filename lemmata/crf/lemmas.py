@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,6 +39,18 @@ _SECOND = itemgetter(1)
 Lemmas = tuple[tuple[Analysis, float], ...]  # of one tag, likeliest first
 
 
+class Bias(NamedTuple):
+    """What is added to the scores of a form's tags."""
+
+    by_tag: dict[int, float]
+    others: float
+
+    def dense(self, n_tags: int) -> Floats:
+        added = np.full(n_tags, self.others, dtype=np.float32)
+        added[list(self.by_tag)] = list(self.by_tag.values())
+        return added
+
+
 @dataclass(slots=True)
 class WordType:
     """All that is worked out once for a form."""
@@ -49,7 +62,7 @@ class WordType:
     attested: Sequence[Row]
     recased: Sequence[Sequence[Row]]  # of its spellings with fewer capitals
     is_opaque: bool
-    bias: Floats | None = None
+    bias: Bias | None = None
     lemmas: dict[int, Lemmas] = field(default_factory=dict)  # by tag, as they are needed
 
 
@@ -97,8 +110,10 @@ class Lemmatizer:
             for place, log in zip(places.tolist(), edits.ravel()[places].tolist(), strict=True):
                 row, edit_id = divmod(place, edits.shape[1])
                 likely[row].append((self._tables.edits[edit_id], math.exp(log)))
-            for word, tag_id, *rules in zip(words, tag_ids, likely, casings.tolist(), strict=True):
-                word.lemmas[tag_id] = self._ranked(tag_id, self._guessed(word, tag_id, *rules))
+            for word, tag_id, its, shares in zip(
+                words, tag_ids, likely, casings.tolist(), strict=True
+            ):
+                word.lemmas[tag_id] = self._ranked(tag_id, self._guessed(word, tag_id, its, shares))
 
     def _attested(self, word: WordType, tag_id: int) -> dict[str, float]:
         """The form's own with this tag or this category; then those of other capitals."""

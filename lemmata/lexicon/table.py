@@ -47,7 +47,7 @@ def _delimiter(lines: list[str]) -> str:
     """The one that makes entries of most lines, and leaves the fewest others in their words."""
 
     def merit(delimiter: str) -> tuple[int, int]:
-        rows = [cells for line in lines if len(cells := split_cells(line, delimiter)) in (2, 3)]
+        rows = [cells for line in lines if len(cells := split_cells(line, delimiter)) > 1]
         return len(rows), -sum(
             word.count(d) for row in rows for word in row[:2] for d in DELIMITERS
         )
@@ -63,15 +63,15 @@ def _rows(path: Path, encoding: str) -> Iterator[Sequence[str]]:
     )
     sample = list(islice(lines, _SAMPLED_ROWS))
     delimiter = _delimiter([line for _, line in sample])
-    order = [0, 1, 2]
+    order, width = [0, 1, 2], 3
     for number, line in chain(sample, lines):
         if not (cells := split_cells(line, delimiter)):
             continue
         if header := column_order(cells):
-            order = header
+            order, width = header, max(len(cells), 3)
             continue
-        cells += [""] * (3 - len(cells))
-        if not _is_entry(row := [*(cells[at] for at in order), *cells[3:]]):
+        cells += [""] * (width - len(cells))
+        if not _is_entry(row := [*(cells[at] for at in order), *cells[width:]]):
             expected = "expected form, lemma and optional tags, with tabs, commas or semicolons"
             raise line_error(path, number, expected)
         yield row
