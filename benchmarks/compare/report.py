@@ -34,14 +34,18 @@ def plot(figures: Figures, path: Path) -> None:
         row[0].set_ylabel(f"{measure} right, %")
         for axes, (language, systems) in zip(row, figures.items(), strict=True):
             axes.set(xscale="log", title=NAMES[language] if measure == "lemma" else "")
-            axes.margins(0.18)
+            axes.margins(0.2)
+            axes.set_xticks([3000, 10_000, 30_000], ["3,000", "10,000", "30,000"])
+            axes.set_xticks([], minor=True)
             axes.grid(alpha=0.25)
             for name, its in systems.items():
-                if measure in its:
+                if measure in its and name != "simplemma":  # it is far off to the right
                     point = its["large"], its[measure]
                     colour, marker = ("#1558d6", "o") if name in ENGINES else ("#666666", "s")
                     axes.plot(*point, marker, color=colour)
-                    offset = {"crf": (12, -4), "hmm": (0, -13)}.get(name, (0, 6))
+                    offset = {"crf": (14, -4), "hmm": (18, -4), "UDPipe 1": (0, -14)}.get(
+                        name, (0, 6)
+                    )
                     style = {"color": colour, "ha": "center", "fontsize": 9}
                     axes.annotate(name, point, offset, textcoords="offset points", **style)
     figure.supxlabel("words a second on one core, from raw text (Lemmata in blue)", fontsize=10)

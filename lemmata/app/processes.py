@@ -70,12 +70,8 @@ class _Worker:
     def run(self) -> None:
         # uvicorn raises the signal again once it has finished, which would make a clean stop fail.
         signal.signal(signal.SIGTERM, lambda *_: None)
-        if sys.platform == "win32":
-            asyncio.run(self._serve())
-        else:
-            import uvloop
-
-            uvloop.run(self._serve())
+        # Not uvloop: under overload it kept new connections waiting for seconds.
+        asyncio.run(self._serve())
 
     def run_as_child(self) -> None:
         log_to_stderr()

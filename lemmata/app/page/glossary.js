@@ -45,5 +45,5 @@ function explainFeature([name, values]) {
 
 function explain(analysis) {
   const part = PARTS_OF_SPEECH.get(analysis.upos) ?? analysis.upos ?? analysis.tags.join("");
-  return [part, ...Object.entries(analysis.feats).map(explainFeature)].join(", ");
+  return [...new Set([part, ...Object.entries(analysis.feats).map(explainFeature)])].join(", ");
 }
