@@ -79,8 +79,8 @@ def test_a_bad_vector_names_its_line(tmp_path):
 
 
 def test_a_table_is_kept_in_the_model_or_heeded_at_run_time(train_crf, crf_model, tmp_path):
-    (tmp_path / "a.tsv").write_text("lovat\tló\tNOUN [/N][Acc]\n", "utf-8")
-    sentence = [["A", "kutya", "lát", "lovat", "."]]
+    (tmp_path / "a.tsv").write_text("lovot\tló\tNOUN [/N][Acc]\n", "utf-8")
+    sentence = [["A", "kutya", "lát", "lovot", "."]]
     assert analyses(lemmata.load(crf_model), sentence)[3][0] != "ló"
     kept = lemmata.load(train_crf("with-table", "--analyser", tmp_path / "a.tsv"))
     for analyzer in (kept, lemmata.load(crf_model, analyser=tmp_path / "a.tsv")):

@@ -14,6 +14,7 @@ from lemmata import workspace
 from lemmata.cli.main import main
 from lemmata.corpus.reader import read_corpus
 from lemmata.synth.blocks import RawFile, blocks, sentences_of
+from lemmata.synth.sieve import excluded_keys, keys
 from lemmata.text.language import load_language
 from lemmata.text.segmenter import Segmenter
 
@@ -154,3 +155,9 @@ def test_blocks_cut_no_sentence(texts, tmp_path, layout, between):
     assert len(found) > 5
     pieces = (text for block in found for text in block)
     assert [s.text for text in pieces for s in sentences_of(text, layout, segmenter)] == wrapped
+
+
+def test_a_corpus_is_excluded_under_any_name(tmp_path):
+    (tmp_path / "test.txt").write_text("A_DET kutya_N ugat_V ._P\n", "utf-8")
+    excluded = excluded_keys([tmp_path / "test.txt"], Segmenter(load_language("hu")), "utf-8")
+    assert keys("A kutya ugat.").loose in excluded
