@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
-from itertools import tee
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -107,8 +107,7 @@ class Job:
             yield Item(_NO_WORDS, opens_document=True)
             if asked.layout == "conllu":
                 lines = enumerate(io.StringIO(text, newline=""), 1)
-                originals, copies = tee(read_file(Path("text"), lines))
-                yield from map(Item, Segment.of_sentences(s.forms for s in copies), originals)
+                yield from starmap(Item, Segment.of_corpus(read_file(Path("text"), lines)))
             else:
                 yield from map(Item, self.analyzer.segments(text, asked.layout == "lines"))
 

@@ -15,9 +15,8 @@ from lemmata.app.settings import ServerSettings
 from lemmata.errors import InputError
 
 _SLICE_WORDS, _GPU_SLICE_WORDS = 1500, 16_000
-_SMALL_BYTES = (
-    20_000  # larger requests have a limit of their own, so that they cannot fill the queue
-)
+# Larger requests have a limit of their own, so that they cannot fill the queue.
+_SMALL_BYTES = 20_000
 _LARGE_BODIES = 8  # they may hold as many bytes as so many of the largest
 
 logger = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import count, repeat, tee
+from itertools import count, repeat
 from pathlib import Path
 
 from lemmata.analyzer import Analyzer, batches
@@ -66,8 +66,8 @@ def run(arguments: Namespace) -> None:
     calm_collector()
     items: Iterator[_Item]
     if source == "conllu":
-        originals, copies = tee(read_file(path, lines))
-        items = zip(count(1), Segment.of_sentences(s.forms for s in copies), originals)
+        pairs = Segment.of_corpus(read_file(path, lines))
+        items = ((number, *pair) for number, pair in enumerate(pairs, 1))
     else:
         parts = (line for _, line in lines)
         if source == "text":

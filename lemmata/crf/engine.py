@@ -110,9 +110,10 @@ class CrfEngine:
         found = zip(*self._tag(sentences, types, type_ids, floor), strict=True)
         places, tag_ids, probabilities = map(np.concatenate, found)
         order = np.lexsort((tag_ids, -probabilities, places))
-        starts = places[order].searchsorted(np.arange(len(forms) + 1))
+        places = places[order]
+        starts = places.searchsorted(np.arange(len(forms) + 1))
         # A row for each likely tag of each word, with the form and the tag as one number.
-        readings = (type_ids[places] * self._n_tags + tag_ids)[order]
+        readings = type_ids[places] * self._n_tags + tag_ids[order]
         probabilities = probabilities[order] * self._ceiling
 
         # Loops over all words are left to `map` and `zip`, which are several times as fast.
@@ -122,7 +123,6 @@ class CrfEngine:
             zip(zip(map(_FIRST, best), confidences.tolist(), strict=True))
         )
 
-        places = places[order]
         is_rival = (confidences < max(doubt, _UNBEATABLE))[places]
         is_rival &= probabilities >= rival_ratio * confidences[places]
         rows = slice(None) if ranked else np.flatnonzero(is_rival)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, groupby, pairwise, tee
 from operator import itemgetter
 from typing import NamedTuple
 
+from lemmata.corpus.sentence import CorpusSentence
 from lemmata.text.chunker import sentence_starts
 from lemmata.text.cleaning import CleanText
 from lemmata.text.contractions import Splitter
@@ -32,6 +33,14 @@ class Segment(NamedTuple):
             spans = [(first, after - 1) for first, after in pairwise(starts)]
             yield cls(" ".join(forms), start, forms, spans)
             start = starts[-1]
+
+    @classmethod
+    def of_corpus(
+        cls, corpus: Iterable[CorpusSentence]
+    ) -> Iterator[tuple["Segment", CorpusSentence]]:
+        """Each with the sentence that it was made from."""
+        originals, copies = tee(corpus)
+        return zip(cls.of_sentences(s.forms for s in copies), originals, strict=True)
 
     @classmethod
     def of_spans(cls, text: str, spans: Sequence[tuple[int, int]], offset: int) -> "Segment":

@@ -50,10 +50,6 @@ def _split(verb: str) -> tuple[str, str, str]:
     return particle, prefix, rest[len(prefix) :]
 
 
-def is_separable(verb: str) -> bool:
-    return bool(_split(verb)[0])
-
-
 def conjugate(verb: str) -> dict[Slot, str]:
     """A separable prefix stays on, as in a subordinate clause."""
     particle, prefix, base = _split(verb)
