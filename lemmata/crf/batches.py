@@ -1,11 +1,12 @@
 """Seeded batches of sentences for training, changed to look like what people type."""
 
+import copy
 import math
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,7 +75,7 @@ class Lessons:
             rest = gold.counts - Counter(word for words in held for word in words)
             self._gold += self._described(held, learner.tables(rest))
 
-        n_gold = gold.counts.total()
+        self._n_gold = n_gold = gold.counts.total()
         self._n_synthetic = round(weight * n_gold) if synthetic else 0
         self._stream = self._synthetic_sentences(synthetic) if synthetic else iter(())
         self.batch_words = min(settings.batch_words, math.ceil(n_gold / _MIN_BATCHES))
@@ -82,6 +83,13 @@ class Lessons:
         self.n_epochs = max(settings.epochs, min(_MAX_REPEATS * settings.epochs, round(enough)))
         self._n_mixed = max(1, self.n_epochs - settings.gold_epochs)
         self.n_words = self.n_epochs * n_gold + self._n_mixed * self._n_synthetic
+
+    def gold_alone(self, n_epochs: int) -> Self:
+        """A course to take before this one, in another order."""
+        course = copy.copy(self)
+        course.n_epochs, course.n_words = n_epochs, n_epochs * self._n_gold
+        course._n_mixed, course._seed = 0, self._seed + 1
+        return course
 
     def epoch(self, number: int) -> Iterator[tuple[Batch, list[list[str]]]]:
         """Each batch with its sentences' forms."""

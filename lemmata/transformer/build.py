@@ -9,6 +9,7 @@ from torch import nn
 
 from lemmata.corpus.material import Material
 from lemmata.crf.build import set_up
+from lemmata.crf.engine import Context
 from lemmata.crf.settings import CrfSettings
 from lemmata.crf.training import fit
 from lemmata.errors import InputError
@@ -33,6 +34,10 @@ def build_transformer(
     def rate_of(name: str) -> float | None:
         return settings.learning_rate if name.startswith("network.pretrained.") else None
 
+    if settings.head_epochs:
+        (own := checkpoints / "head").mkdir(exist_ok=True)
+        course = lessons.gold_alone(settings.head_epochs)
+        fit(trainee, course, head, seed, hardware, own, Context())
     pieces = Pieces(tokenizer, pretrained.config)
     fit(trainee, lessons, head, seed, hardware, checkpoints, pieces, rate_of)
     weights = {

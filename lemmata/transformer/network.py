@@ -73,6 +73,8 @@ class TransformerNetwork(CrfNetwork):
         self.from_pieces = nn.Linear(2 * pretrained.config.hidden_size, settings.width)
 
     def read(self, vectors: Tensor, lengths: Tensor, *pieces: Tensor) -> tuple[Tensor, Tensor]:
+        if not pieces:  # the head's own epochs
+            return super().read(vectors, lengths)
         ids, mask, ends = pieces
         states = self.pretrained(input_ids=ids, attention_mask=mask).last_hidden_state
         words = self.dropout(states.flatten(0, 1)[ends].flatten(2))
