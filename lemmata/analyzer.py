@@ -16,9 +16,10 @@ from lemmata.lexicon.dictionary import Dictionary
 from lemmata.lexicon.table import Table
 from lemmata.runtime.folder import ModelFolder
 from lemmata.runtime.memory import collector_paused
+from lemmata.runtime.runner import BatchTooLargeError
 from lemmata.text.segmenter import Segment, Segmenter
 
-_BATCH_WORDS = 4096  # an engine gets about this many words at a time
+_BATCH_WORDS = {"cpu": 4096, "cuda": 32_768}  # an engine gets about this many words at a time
 
 _Item = TypeVar("_Item")
 
@@ -30,6 +31,7 @@ class Analyzer:
         self,
         folder: ModelFolder,
         engine: str,
+        device: str,
         backend: Engine,
         dictionary: Dictionary,
         segmenter: Segmenter,
@@ -37,6 +39,8 @@ class Analyzer:
     ) -> None:
         self.model = folder.name
         self.engine = engine
+        self.device = device
+        self.batch_words = _BATCH_WORDS[device]
         self.card = folder.card
         self.dictionary = dictionary
         self.segmenter = segmenter
@@ -62,7 +66,9 @@ class Analyzer:
         if isinstance(texts, str):
             raise InputError("pipe takes many texts; give one to analyze")
         segmented = (list(self.segments(text, lines)) for text in texts)
-        for batch in batches(segmented, lambda found: sum(len(s.forms) for s in found)):
+        for batch in batches(
+            segmented, lambda found: sum(len(s.forms) for s in found), self.batch_words
+        ):
             sentences = self.annotate((s for segments in batch for s in segments), alternatives)
             for segments in batch:
                 yield Document(self.model, self.engine, list(islice(sentences, len(segments))))
@@ -78,7 +84,7 @@ class Analyzer:
         """Streams: only a batch of the segments is held at a time."""
         if alternatives < 0:
             raise InputError(f"alternatives must be 0 or more, not {alternatives}")
-        for batch in batches(segments, lambda segment: len(segment.forms)):
+        for batch in batches(segments, lambda segment: len(segment.forms), self.batch_words):
             with collector_paused():
                 found = self._batch_choices([segment.forms for segment in batch], alternatives > 1)
                 sentences = list(map(make_sentence, batch, found, repeat(alternatives)))
@@ -95,14 +101,19 @@ class Analyzer:
         ranked: bool = False,
     ) -> Iterator[tuple[_Item, list[Choice]]]:
         """Each sentence, of whatever type, with its words' choices. `Engine` explains `ranked`."""
-        for batch in batches(sentences, lambda sentence: len(forms_of(sentence))):
+        for batch in batches(sentences, lambda sentence: len(forms_of(sentence)), self.batch_words):
             with collector_paused():
                 found = self._batch_choices(list(map(forms_of, batch)), ranked)
             yield from zip(batch, found, strict=True)
 
     def _batch_choices(self, sentences: list[Sequence[str]], ranked: bool) -> list[list[Choice]]:
         normalized = list(map(normalized_forms, sentences))
-        found = self.backend.analyze(normalized, ranked or self._lexicon is not None)
+        while True:
+            try:
+                found = self.backend.analyze(normalized, ranked or self._lexicon is not None)
+                break
+            except BatchTooLargeError:
+                continue
         if self._lexicon:
             found = obey_lexicon(found, list(chain.from_iterable(normalized)), self._lexicon)
         ends = accumulate(map(len, normalized), initial=0)
@@ -110,7 +121,7 @@ class Analyzer:
 
 
 def batches(
-    items: Iterable[_Item], n_words: Callable[[_Item], int], limit: int = _BATCH_WORDS
+    items: Iterable[_Item], n_words: Callable[[_Item], int], limit: int
 ) -> Iterator[list[_Item]]:
     batch: list[_Item] = []
     size = 0

@@ -1,7 +1,9 @@
 """Opens a model folder as analyzers. Holds the table of engines."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
@@ -16,8 +18,9 @@ from lemmata.lexicon.candidates import CandidateGenerator
 from lemmata.lexicon.dictionary import DICTIONARY_FILE, Dictionary
 from lemmata.lexicon.table import Table
 from lemmata.nmt.engine import Seq2SeqEngine
+from lemmata.nmt.settings import Seq2SeqSettings
 from lemmata.runtime.folder import ModelFolder
-from lemmata.runtime.runner import Hardware
+from lemmata.runtime.runner import Hardware, may_have_cuda
 from lemmata.text.contractions import Splitter
 from lemmata.text.language import load_language
 from lemmata.text.segmenter import Segmenter
@@ -33,6 +36,8 @@ ENGINES = ("hybrid", *_LOADERS)
 DECODINGS = ("grounded", "free")
 
 _Path = str | os.PathLike[str]
+
+logger = logging.getLogger(__name__)
 
 
 def load(
@@ -75,6 +80,16 @@ def runnable_engines(folder: ModelFolder) -> list[str]:
     return [name for name in folder.card.engines if name in ENGINES]
 
 
+def device_of(folder: ModelFolder, engine: str, hardware: Hardware) -> str:
+    """`auto` leaves a small network on the CPU, where most of its engine's time is Python's. A
+    GPU would add seconds to the start, and more to each short text than it could save."""
+    is_large = engine == "transformer" or (
+        engine in ("seq2seq", "hybrid") and folder.settings("seq2seq", Seq2SeqSettings).is_large
+    )
+    wants_gpu = is_large or (hardware.device == "cuda" and engine != "hmm")
+    return "cuda" if wants_gpu and hardware.uses_cuda else "cpu"
+
+
 class OpenModel:
     """The analyzers of one model share its dictionary, its segmenter and its networks."""
 
@@ -97,7 +112,11 @@ class OpenModel:
 
     def analyzer(self, engine: str) -> Analyzer:
         backend, dictionary = self._engine(engine), self._generator.dictionary
-        return Analyzer(self._folder, engine, backend, dictionary, self._segmenter, self._lexicon)
+        device = device_of(self._folder, engine, self._hardware)
+        if self._hardware.device == "auto" and may_have_cuda():
+            logger.info("%s %s runs on %s", self._folder.name, engine, device)
+        parts = (backend, dictionary, self._segmenter, self._lexicon)
+        return Analyzer(self._folder, engine, device, *parts)
 
     def _engine(self, name: str) -> Engine:
         if name == "hybrid":
@@ -105,6 +124,7 @@ class OpenModel:
             seq2seq = cast(Seq2SeqEngine, self._engine("seq2seq"))
             return HybridEngine(crf, seq2seq, self._folder.tuning("hybrid", Blend))
         if name not in self._engines:
-            given = (self._folder, self._generator, self._hardware, self._search)
+            hardware = replace(self._hardware, device=device_of(self._folder, name, self._hardware))
+            given = (self._folder, self._generator, hardware, self._search)
             self._engines[name] = _LOADERS[name](*given)
         return self._engines[name]

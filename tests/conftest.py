@@ -12,6 +12,7 @@ from hypothesis import settings
 
 import lemmata
 from lemmata.cli.main import main
+from lemmata.runtime.runner import Hardware
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -80,6 +81,16 @@ def spawn():
         process.wait()
 
 
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.cuda)])
+def gpu(request, monkeypatch):
+    """A real one, or torch's CPU device in its place."""
+    if request.param == "cuda" and not Hardware().has_gpu():
+        pytest.skip("needs a GPU")
+    monkeypatch.setattr(Hardware, "has_gpu", lambda _: True)
+    monkeypatch.setattr(Hardware, "torch_device", request.param)
+    return request.param
+
+
 @pytest.fixture(scope="session")
 def data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
@@ -145,9 +156,9 @@ def bundled(hu):
 
 
 @contextmanager
-def running_server(*options, **variables):
+def running_server(*options, program=("-m", "lemmata"), **variables):
     """A real one, on a free port of the loopback interface."""
-    command = [sys.executable, "-m", "lemmata", "serve", "--port=0", "--device=cpu"]
+    command = [sys.executable, *program, "serve", "--port=0", "--device=cpu"]
     with subprocess.Popen(
         [*command, *map(str, options)],
         stderr=subprocess.PIPE,

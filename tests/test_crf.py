@@ -1,5 +1,6 @@
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 import lemmata
 from lemmata.corpus.gold import GoldCorpus
-from lemmata.crf import training
+from lemmata.crf import cache, training
 from lemmata.crf.labels import Labels
 from lemmata.crf.rules import casing_of, lower_edit, recased
 from lemmata.crf.spelling import Spellings, plain
@@ -19,7 +20,6 @@ from lemmata.crf.vectors import read_vectors
 from lemmata.runtime.export import export
 from lemmata.runtime.layers import SentenceLstm
 from lemmata.runtime.onnx_runner import OnnxRunner
-from lemmata.runtime.runner import Hardware
 
 SENTENCES = [[word[0] for word in words] for words in toy.hungarian(30, 7)]
 forms = st.text(st.characters(), min_size=1, max_size=50)
@@ -141,14 +141,16 @@ def test_a_corpus_without_upos(data, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_the_torch_path_agrees_with_onnx_runtime(crf_model, monkeypatch, device):
-    if device == "cuda" and not torch.cuda.is_available():
-        pytest.skip("needs a GPU")
-    expected = analyses(lemmata.load(crf_model, device="cpu"))
-    monkeypatch.setattr(Hardware, "uses_cuda", True)
-    monkeypatch.setattr(Hardware, "torch_device", device)
-    assert analyses(lemmata.load(crf_model)) == expected
+def test_a_full_cache_changes_no_result(crf_model, monkeypatch):
+    sentences = [[f"{form}{n}" for form in forms] + forms for n, forms in enumerate(SENTENCES)]
+    sentences += [["„", "x" * 70, "hangot", "”"], [f"szó{n}" for n in range(99)]] * 2
+    expected = [lemmata.load(crf_model).analyze_tokens([s]) for s in sentences[-9:]]
+    monkeypatch.setattr(cache, "_CAPACITY", 24)
+    analyzer = lemmata.load(crf_model)
+    with ThreadPoolExecutor(4) as threads:
+        found = list(threads.map(lambda s: analyzer.analyze_tokens([s]), sentences * 3))
+    assert found[-9:] == expected
+    assert found[: len(sentences)] == found[-len(sentences) :]
 
 
 @pytest.mark.parametrize("threads", [1, 2])

@@ -1,6 +1,7 @@
 """Our network and search, against OpenNMT and against each other."""
 
 import math
+import random
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,14 +10,13 @@ import torch
 from onmt.inputters.inputter import dict_to_vocabs
 from onmt.model_builder import build_base_model
 
-import lemmata
 from lemmata.bpe.vocabulary import BOS, EOS, PAD
 from lemmata.corpus.gold import GoldCorpus
 from lemmata.nmt.convert import engine_files, network_from_checkpoint
 from lemmata.nmt.engine import GRAPH_FILES, WEIGHTS_FILE
 from lemmata.nmt.epochs import Epochs
 from lemmata.nmt.examples import Examples, learn_lines
-from lemmata.nmt.search import Windows
+from lemmata.nmt.search import Pruning, Windows
 from lemmata.nmt.settings import PRESETS
 from lemmata.nmt.training import fit
 from lemmata.runtime.onnx_runner import OnnxRunner
@@ -56,8 +56,7 @@ def padded(rows):
 
 
 def scores(runner, sources, targets):
-    found = Windows(runner, sources).score({i: [(target, 0.0)] for i, target in enumerate(targets)})
-    return [decoded.log_probability for [decoded] in found]
+    return Windows(runner, sources).score([[target] for target in targets])
 
 
 @torch.no_grad()
@@ -122,29 +121,34 @@ def test_beam_search_ranks_by_the_scores_that_scoring_gives(trained):
     for window, found in enumerate(windows.decode(range(6), beam=4)):
         assert len({decoded.symbols for decoded in found}) == 4
         ended = [decoded for decoded in found if decoded.symbols[-1] == EOS]
-        [scored] = windows.score({window: [(decoded.symbols, 0.0) for decoded in reversed(ended)]})
-        assert [d.symbols for d in scored] == [d.symbols for d in ended]
-        assert [d[1] for d in scored] == pytest.approx([d[1] for d in ended], abs=1e-4)
+        alone = Windows(trained.torch, [trained.sources[window]])
+        scored = alone.score([[decoded.symbols for decoded in ended]])
+        assert scored == pytest.approx([d.log_probability for d in ended], abs=1e-4)
+        assert scored == sorted(scored, reverse=True)
 
 
-def test_pruning_leaves_a_whole_target_and_heeds_the_bonus(trained):
-    targets = [(target, 0.0) for target in set(trained.targets)]
-    windows = Windows(trained.int8, trained.sources)
-    [everything] = windows.score({0: targets})
-    assert len(everything) == len(targets)
-    assert all(math.isfinite(decoded.log_probability) for decoded in everything)
-    worst = everything[-1].symbols
-    favoured = [(symbols, 1000.0 * (symbols == worst)) for symbols, _ in targets]
-    assert [d.symbols for d in windows.score({0: favoured}, beam=2, margin=5)[0]] == [worst]
+@pytest.mark.parametrize("seed", range(3))
+def test_shared_beginnings_change_no_score(trained, seed):
+    rng, pool = random.Random(seed), sorted(set(trained.targets))
+    pool += [(*target[:-2], EOS) for target in pool] + [(*t[:-1], 9, EOS) for t in pool]
+    targets = [rng.sample(sorted(set(pool)), rng.randint(1, 9)) for _ in trained.sources]
+    pairs = [(s, target) for s, its in zip(trained.sources, targets, strict=True) for target in its]
+    together = Windows(trained.int8, trained.sources).score(targets)
+    assert together == pytest.approx(scores(trained.int8, *zip(*pairs, strict=True)), abs=1e-3)
 
 
-@pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_the_torch_path_agrees_with_onnx_runtime(seq2seq_model, monkeypatch, device):
-    if device == "cuda" and not torch.cuda.is_available():
-        pytest.skip("no GPU")
-    text = "A vár most vár almát a toronyban. A zongora lát kalapot."
-    expected = lemmata.load(seq2seq_model, device="cpu").analyze(text).words
-    monkeypatch.setattr(Hardware, "uses_cuda", True)
-    monkeypatch.setattr(Hardware, "torch_device", device)
-    found = lemmata.load(seq2seq_model).analyze(text).words
-    assert [(w.lemma, w.tags) for w in found] == [(w.lemma, w.tags) for w in expected]
+def test_rivals_are_scored_until_they_part(trained):
+    targets = [(20, 21, 22, 23, EOS), (30, 31, EOS), (20, 21, 24, 25, EOS)]
+    parted = Windows(trained.int8, trained.sources[:1]).score([targets], whole=False)
+    beginnings = [(20, 21, 22), (30,), (20, 21, 24)]
+    assert parted == pytest.approx(scores(trained.int8, trained.sources[:1] * 3, beginnings))
+
+
+def test_pruning_leaves_a_target_and_heeds_the_bonus(trained):
+    targets = sorted(set(trained.targets))
+    windows = Windows(trained.int8, trained.sources[:1])
+    everything = windows.score([targets])
+    assert all(map(math.isfinite, everything))
+    is_worst = [score == min(everything) for score in everything]
+    pruned = windows.score([targets], Pruning(2, 5, [1000.0 * worst for worst in is_worst]))
+    assert list(map(math.isfinite, pruned)) == is_worst

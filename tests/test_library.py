@@ -70,7 +70,7 @@ def test_analyzing_on_a_cpu_imports_no_training_library():
     subprocess.run([sys.executable, "-c", program], check=True, stdout=subprocess.DEVNULL)
 
 
-@pytest.mark.parametrize("name", ["seq2seq", "hmm"])
+@pytest.mark.parametrize("name", ["seq2seq", "hmm", "hybrid"])
 def test_models_of_format_1_still_open(name):
     """These folders stand for users' models: never write them anew."""
     expected = json.loads((STORED / "expected.json").read_text("utf-8"))[name]

@@ -37,10 +37,10 @@ def analyzer(hmm_model):
 
 @pytest.fixture
 def submit(analyzer):
-    scheduler = Scheduler(turn_words=100)
+    scheduler = Scheduler()
 
     def submit(word, n_sentences=1):
-        job = Job(analyzer, AnalyzeRequest(tokens=[[word]] * n_sentences), 6 * n_sentences, 10)
+        job = Job(analyzer, AnalyzeRequest(tokens=[[word]] * n_sentences), 6 * n_sentences, 100)
         answer = scheduler.submit(job)
         assert analyzer.backend.entered.wait(30)
         return job, answer
@@ -50,9 +50,9 @@ def submit(analyzer):
 
 
 def test_waiting_requests_share_a_batch_and_pass_a_huge_one(analyzer, submit):
-    answers = [submit(*job)[1] for job in (("nagy", 1000), ("közép", 50), ("egy",), ("kettő",))]
+    answers = [submit(*job)[1] for job in (("nagy", 10_000), ("egy",), ("kettő",), ("közép", 500))]
     analyzer.backend.open.set()
-    assert [bytes(answer.result()).count(b'"form"') for answer in answers] == [1000, 50, 1, 1]
+    assert [bytes(answer.result()).count(b'"form"') for answer in answers] == [10_000, 1, 1, 500]
     calls = analyzer.backend.calls
     assert calls[1] == {"nagy", "közép", "egy", "kettő"}
     assert not any("közép" in call for call in calls[15:])

@@ -23,6 +23,7 @@ def teacher(data, tmp_path_factory):
     config = BertConfig(vocab_size=len(pieces), max_position_embeddings=64, **sizes)
     BertModel(config).save_pretrained(folder / "bert")
     table = f"[transformer]\nencoder = '{folder / 'bert'}'\nmax_layers = 2\nfrozen_layers = 1\n"
+    table += "head_epochs = 1\n"
     (folder / "a.toml").write_text(f'language = "hu"\n{table}{crf_table()}')
     options = ["--engine", "transformer", "--recipe", folder / "a.toml", "--threads", 1]
     corpora = ["--train", data / "train.conllu", "--dev", data / "dev.conllu"]
@@ -42,6 +43,14 @@ def test_long_sentences_and_odd_tokens(teacher):
     words = lemmata.load(teacher).analyze_tokens([tokens, ["hangot"]]).words
     assert {word.lemma for word in words if word.form == "hangot"} == {"hang"}
     assert len(words) == len(tokens) + 1
+
+
+def test_half_precision_on_a_gpu(teacher, gpu):
+    text = "A kutya lát hangot. A vár vár almát."
+    on_gpu, on_cpu = lemmata.load(teacher), lemmata.load(teacher, device="cpu")
+    assert (on_gpu.device, on_cpu.device) == ("cuda", "cpu")
+    found, expected = ([(w.lemma, w.tags) for w in a.analyze(text).words] for a in (on_gpu, on_cpu))
+    assert found == expected
 
 
 def test_it_teaches_synth(cli, teacher, tmp_path):

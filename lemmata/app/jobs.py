@@ -39,6 +39,7 @@ class Job:
     ) -> None:
         self.analyzer = analyzer
         self.size = size  # of the request's body
+        self.slice_words = slice_words
         self.ranked = asked.alternatives > 1 or bool(asked.lexicon)
         self.media_type = CONLLU if asked.to == "conllu" else "application/json"
         self.cancelled = False

@@ -89,7 +89,7 @@ class _Worker:
         from lemmata.app.server import create_app
         from lemmata.app.service import Service
 
-        service = Service(self._settings, self._hardware.uses_cuda)
+        service = Service(self._settings)
         config = uvicorn.Config(
             create_app(service),
             access_log=False,  # it would hold whatever users put in a URL
@@ -117,7 +117,7 @@ class _Worker:
         for analyzer in analyzers:
             analyzer.analyze(_WARM_UP)
         calm_collector()
-        device = "cuda" if self._hardware.uses_cuda else "cpu"
+        device = " and ".join(sorted({analyzer.device for analyzer in analyzers}))
         logger.info("ready on %s: %s", device, ", ".join(folder.name for folder in self._folders))
         return analyzers
 

@@ -20,8 +20,7 @@ class Scheduler:
     begun job gets its next: by turns the smallest and the oldest, so that none starves and few
     large answers are in memory. Slices for one analyzer go through it together."""
 
-    def __init__(self, turn_words: int) -> None:
-        self._turn_words = turn_words
+    def __init__(self) -> None:
         self._arrivals: queue.SimpleQueue[tuple[Job, Future[memoryview]] | None]
         self._arrivals = queue.SimpleQueue()
         self._begun: dict[Job, Future[memoryview]] = {}
@@ -54,15 +53,15 @@ class Scheduler:
                 slices.append((job, *job.next_slice()))
 
         waiting = list(self._begun)
-        n_words = 0
-        while n_words < self._turn_words and not (self._begun and self._arrivals.empty()):
+        n_slices = 0.0
+        while n_slices < 1 and not (self._begun and self._arrivals.empty()):
             if not (arrival := self._arrivals.get()):
                 return False
             job, answer = arrival
             self._begun[job] = answer
             if not job.cancelled:
                 draw(job)
-            n_words += job.size // _BYTES_A_WORD
+            n_slices += job.size / _BYTES_A_WORD / job.slice_words
         if waiting:
             draw(min(waiting, key=lambda job: job.size) if smallest_first else waiting[0])
 

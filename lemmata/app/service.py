@@ -12,9 +12,9 @@ from lemmata.app.requests import refusal
 from lemmata.app.scheduler import Scheduler
 from lemmata.app.schemas import AnalyzeRequest, BatchRequest
 from lemmata.app.settings import ServerSettings
-from lemmata.errors import InputError
+from lemmata.errors import InputError, SetupError
 
-_SLICE_WORDS, _GPU_SLICE_WORDS = 1500, 16_000
+_SLICE_WORDS = {"cpu": 1500, "cuda": 16_000}
 # Larger requests have a limit of their own, so that they cannot fill the queue.
 _SMALL_BYTES = 20_000
 _LARGE_BODIES = 8  # they may hold as many bytes as so many of the largest
@@ -25,12 +25,11 @@ logger = logging.getLogger(__name__)
 class Service:
     """Lives on the event loop."""
 
-    def __init__(self, settings: ServerSettings, on_gpu: bool = False) -> None:
+    def __init__(self, settings: ServerSettings) -> None:
         self.settings = settings
         self.models: dict[str, dict[str, Analyzer]] = {}
         self.loaded = asyncio.Event()
-        self._slice_words = _GPU_SLICE_WORDS if on_gpu else _SLICE_WORDS
-        self._scheduler = Scheduler(self._slice_words)
+        self._scheduler = Scheduler()
         self._n_held = self._n_large = self._large_bytes = 0
 
     def open(self, analyzers: Sequence[Analyzer]) -> None:
@@ -66,7 +65,7 @@ class Service:
                 raise refusal(503, "the models could not be loaded", retry_after="10")
             engines = self.models[_pick("model", asked.model, list(self.models))]
             analyzer = engines[_pick("engine", asked.engine, list(engines))]
-            job = Job(analyzer, asked, size, self._slice_words)
+            job = Job(analyzer, asked, size, _SLICE_WORDS[analyzer.device])
             return await self._run(job, departure), job.media_type
         finally:
             self._hold(size, -1)
@@ -85,6 +84,8 @@ class Service:
             body = await asyncio.wrap_future(self._scheduler.submit(job))
         except InputError as error:
             raise refusal(422, str(error), "body") from None
+        except SetupError as error:  # a GPU without any room
+            raise refusal(503, str(error), retry_after="10") from None
         except Exception as error:
             # Without its message, which may quote the user's text.
             frames = "".join(traceback.format_tb(error.__traceback__))

@@ -1,7 +1,8 @@
 """Source and target lines, as in Table 1 of Ugray (2019)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import count, repeat
 
 from lemmata.bpe.vocabulary import Vocabulary
 from lemmata.document import Tag
@@ -27,7 +28,7 @@ class LineMaker:
         self.vocabulary = vocabulary
         self.window = window
         self._context_pieces = context_pieces
-        self._encode = lru_cache(maxsize=1 << 16)(lambda text: tuple(vocabulary.encode(text)))
+        self._encode = lru_cache(maxsize=1 << 13)(lambda text: tuple(vocabulary.encode(text)))
 
     def pieces(self, text: str, form: str) -> Ids:
         """The pieces of `form` or of a lemma of it. Both lose the same stretch of a long form."""
@@ -49,6 +50,12 @@ class LineMaker:
         for pieces in contexts[position + 1 : position + 1 + self.window]:
             ids += pieces
         return ids
+
+    def sources(self, read: Sequence[str], forms: Sequence[str]) -> Iterator[list[int]]:
+        """For each word of a sentence. `read` is how the network is to read `forms`."""
+        focuses = list(map(self.pieces, read, forms))
+        contexts = list(map(self.context, read)) if self._context_pieces else focuses
+        return map(self.source, repeat(contexts), count(), focuses)
 
     def target(self, form: str, lemma: str, tag: Tag) -> Ids:
         return self.pieces(lemma, form) + self.vocabulary.tag_ids[tag]

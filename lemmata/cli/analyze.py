@@ -14,6 +14,7 @@ from lemmata.corpus.reader import CONLLU_SUFFIXES, read_file
 from lemmata.corpus.sentence import CorpusSentence
 from lemmata.corpus.writer import FORMATS, as_annotated
 from lemmata.errors import InputError
+from lemmata.loading import device_of
 from lemmata.runtime.folder import ModelFolder
 from lemmata.runtime.memory import calm_collector
 from lemmata.runtime.parallel import CAN_FORK, forked_map
@@ -76,7 +77,7 @@ def run(arguments: Namespace) -> None:
             segments = analyzer.segmenter.lines(parts, tokenized=source == "tokens")
         items = zip(count(1), segments, repeat(None))
     write = partial(_written, analyzer, to, arguments.alternatives)
-    work = batches(items, lambda item: len(item[1].forms))
+    work = batches(items, lambda item: len(item[1].forms), analyzer.batch_words)
     for text in forked_map(write, work, n_processes) if n_processes > 1 else map(write, work):
         sys.stdout.write(text)
 
@@ -85,9 +86,11 @@ def _n_processes(arguments: Namespace) -> int:
     """Most of the work is Python's, so only processes make good use of more cores."""
     path, hardware = arguments.file, Hardware(arguments.device, arguments.threads)
     is_large = path and path.is_file() and path.stat().st_size >= _LARGE_FILE_BYTES
-    if not (is_large and CAN_FORK) or hardware.uses_cuda:
+    if not (is_large and CAN_FORK):
         return 1
-    on_torch = "transformer" in ModelFolder.open(arguments.model).card.engines
+    folder = ModelFolder.open(arguments.model)
+    engines = [name for name in folder.card.engines if arguments.engine in (name, None)]
+    on_torch = any(e == "transformer" or device_of(folder, e, hardware) != "cpu" for e in engines)
     return 1 if on_torch else hardware.n_threads
 
 

@@ -9,7 +9,9 @@ from lemmata.runtime.runner import DEVICES
 
 
 def add_hardware(parser: ArgumentParser) -> None:
-    parser.add_argument("--device", choices=DEVICES, default="auto", help="default: a GPU if any")
+    parser.add_argument(
+        "--device", choices=DEVICES, default="auto", help="default: a GPU if it helps"
+    )
     parser.add_argument("--threads", type=int, metavar="N", help="CPU cores to use")
 
 

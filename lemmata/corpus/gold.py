@@ -28,12 +28,13 @@ def normalize(text: str) -> str:
     return unicodedata.normalize("NFC", text.translate(_WITHOUT_INVISIBLE)) or text
 
 
+def is_clean(text: str) -> bool:
+    return unicodedata.is_normalized("NFC", text) and not _ANY_INVISIBLE.search(text)
+
+
 def normalized_forms(forms: Sequence[str]) -> Sequence[str]:
     """Most sentences need no change, and one look at the whole tells."""
-    text = " ".join(forms)
-    if unicodedata.is_normalized("NFC", text) and not _ANY_INVISIBLE.search(text):
-        return forms
-    return list(map(normalize, forms))
+    return forms if is_clean(" ".join(forms)) else list(map(normalize, forms))
 
 
 class GoldWord(NamedTuple):

@@ -1,5 +1,7 @@
 """Inference in a linear-chain CRF, for a batch of sentences at once."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,7 +9,7 @@ Floats = NDArray[np.floating]
 Ints = NDArray[np.int64]
 
 FORBIDDEN = -1e4  # the score of a value that a restriction rules out
-_RESCALED_STEPS = 4  # float64 cannot underflow within so many steps
+_LOG_RANGE = 300  # the product of two numbers within it is still a float64
 
 
 class Chain:
@@ -22,6 +24,8 @@ class Chain:
         if transitions.size:
             self._transitions[-1, -1] = 0  # padding stays in the boundary, for free
         factors = np.exp(self._transitions)
+        most_change = np.abs(self._transitions).max(initial=0) + np.log(len(transitions) + 2)
+        self._rescaled_steps = max(1, int(_LOG_RANGE / most_change))
         self._both_ways = np.stack([factors, factors.T])
 
     def marginals(self, scores: Floats, inside: NDArray[np.bool_]) -> Floats:
@@ -30,14 +34,16 @@ class Chain:
         if self._transitions.size:
             weights = _with_boundary(weights, inside, 0.0, 1.0)
             # Both passes take a step together: [time, direction, sentences, states].
-            emitted = np.stack([weights, weights[::-1]], axis=1)
+            emitted = np.concatenate([weights[:, None], weights[::-1, None]], axis=1)
             arriving = np.empty_like(emitted)
             arriving[0] = self._both_ways[:, -1:]
-            for time in range(1, len(emitted)):
-                leaving = arriving[time - 1] * emitted[time - 1]
-                if time % _RESCALED_STEPS == 0:
+            for time, (leaving, (reached, following)) in enumerate(
+                zip(emitted, pairwise(arriving), strict=False), 1
+            ):
+                leaving *= reached
+                if time % self._rescaled_steps == 0:
                     leaving /= leaving.sum(axis=2, keepdims=True)
-                np.matmul(leaving, self._both_ways, out=arriving[time])
+                np.matmul(leaving, self._both_ways, out=following)
             weights *= arriving[:, 0] * arriving[::-1, 1]
         marginals: Floats = weights / weights.sum(axis=2, keepdims=True)
         return marginals[:, :, : scores.shape[2]]

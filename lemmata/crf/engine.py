@@ -9,26 +9,28 @@ from typing import Any, Self
 
 import numpy as np
 
-from lemmata.crf.cache import TypeCache
+from lemmata.crf.bias import Biaser
+from lemmata.crf.cache import TypeCache, Types
 from lemmata.crf.chain import Ints
 from lemmata.crf.features import Tables
 from lemmata.crf.labels import Labels
-from lemmata.crf.lemmas import Lemmas, Lemmatizer, WordType, vectors_of
+from lemmata.crf.lemmas import Lemmatizer
 from lemmata.crf.settings import Calibration, CrfSettings
 from lemmata.crf.tagging import Read, Tagged, Tagger
 from lemmata.document import Analysis
 from lemmata.engine import Search
 from lemmata.lexicon.candidates import CandidateGenerator
-from lemmata.lexicon.choosing import Choice, Ranking
+from lemmata.lexicon.choosing import Choice
 from lemmata.runtime.folder import ModelFolder
 from lemmata.runtime.runner import Hardware, Runner, open_runner
 from lemmata.runtime.weights import WEIGHTS_NAME, load_vectors
 
 TABLES_NAME = "tables.npz"
-MIN_PROBABILITY = 0.01  # of the tags that are worked out for every word
+MIN_PROBABILITY = 0.05  # of the tags that are worked out for every word
 _MIN_ALTERNATIVE = 1e-4
 _UNBEATABLE = 0.5
-_FIRST, _SECOND = itemgetter(0), itemgetter(1)
+_MIN_FILL = 0.7  # of its place in a padded batch, for a sentence
+_SECOND = itemgetter(1)
 
 
 class Context:
@@ -58,16 +60,17 @@ class CrfEngine:
         generator: CandidateGenerator,
         context: Context | None = None,
     ) -> None:
-        tags = generator.dictionary.tags
+        self._tags = generator.dictionary.tags
+        labels = Labels(self._tags)
         transitions = load_vectors(weights, "transitions.")
-        self._tagger_at = partial(Tagger, runner, settings, Labels(tags), transitions)
+        self._tagger_at = partial(Tagger, runner, settings, labels, transitions)
         self.calibrate(calibration)
-        self._lemmatizer = Lemmatizer(runner, tables, generator)
-        by_rules = settings.restriction == "rules"
-        self._cache = TypeCache(runner, tables, self._lemmatizer, generator, by_rules)
+        lemmatizer = Lemmatizer(runner, tables, generator, settings.hints)
+        biaser = Biaser(generator, labels, by_rules=settings.restriction == "rules")
+        empty = Types(0, settings.width, len(self._tags))
+        self._cache = TypeCache(runner, tables, lemmatizer, biaser, empty)
         self._runner = runner
         self._context = context or Context()
-        self._n_tags = len(tags)
 
     @classmethod
     def load(
@@ -103,88 +106,76 @@ class CrfEngine:
         forms = list(chain.from_iterable(sentences))
         if not forms:
             return []
-        numbers = {form: number for number, form in enumerate(dict.fromkeys(forms))}
-        types = self._cache.types(list(numbers))
-        type_ids = np.fromiter(map(numbers.__getitem__, forms), np.int64, len(forms))
+        types, type_ids = self._cache.look_up(forms)
         floor = _MIN_ALTERNATIVE if ranked else MIN_PROBABILITY
         found = zip(*self._tag(sentences, types, type_ids, floor), strict=True)
         places, tag_ids, probabilities = map(np.concatenate, found)
+        # A row for each likely tag of each word, the likeliest first.
         order = np.lexsort((tag_ids, -probabilities, places))
-        places = places[order]
-        starts = places.searchsorted(np.arange(len(forms) + 1))
-        # A row for each likely tag of each word, with the form and the tag as one number.
-        readings = type_ids[places] * self._n_tags + tag_ids[order]
+        places, tag_ids = places[order], tag_ids[order]
         probabilities = probabilities[order] * self._ceiling
+        lemmas_of = partial(self._cache.lemmas, types, forms, type_ids)
 
         # Loops over all words are left to `map` and `zip`, which are several times as fast.
-        best = list(map(_FIRST, self._lemmas(types, readings[starts[:-1]].tolist())))
-        confidences = probabilities[starts[:-1]] * np.fromiter(map(_SECOND, best), float, len(best))
-        rankings: list[Ranking] = list(
-            zip(zip(map(_FIRST, best), confidences.tolist(), strict=True))
-        )
+        best = places.searchsorted(np.arange(len(forms)))
+        lemmas, shares, known, _ = zip(*lemmas_of(places[best], tag_ids[best]), strict=True)
+        confidences = probabilities[best] * np.fromiter(shares, float, len(shares))
+        tags = map(self._tags.__getitem__, tag_ids[best].tolist())
+        analyses = map(tuple.__new__, repeat(Analysis), zip(lemmas, tags, strict=True))
+        rankings: list[Any] = list(zip(zip(analyses, confidences.tolist(), strict=True)))
 
         is_rival = (confidences < max(doubt, _UNBEATABLE))[places]
         is_rival &= probabilities >= rival_ratio * confidences[places]
-        rows = slice(None) if ranked else np.flatnonzero(is_rival)
+        rows = slice(None) if ranked else is_rival.nonzero()[0]
+        places, tag_ids = places[rows], tag_ids[rows]
         rivals: defaultdict[int, list[tuple[Analysis, float]]] = defaultdict(list)
-        for place, probability, lemmas in zip(
-            places[rows].tolist(),
+        for place, tag_id, probability, (lemma, share, _, others) in zip(
+            places.tolist(),
+            tag_ids.tolist(),
             probabilities[rows].tolist(),
-            self._lemmas(types, readings[rows].tolist()),
+            lemmas_of(places, tag_ids) if len(places) else (),
             strict=True,
         ):
-            rivals[place] += [(analysis, probability * share) for analysis, share in lemmas]
+            for its_lemma, its_share in ((lemma, share), *others):
+                analysis = Analysis(its_lemma, self._tags[tag_id])
+                rivals[place].append((analysis, probability * its_share))
         for place, ranking in rivals.items():
             rankings[place] = sorted(ranking, key=_SECOND, reverse=True)
-        known = np.array([bool(word.attested) for word in types])[type_ids].tolist()
         return list(map(tuple.__new__, repeat(Choice), zip(rankings, known, strict=True)))
 
-    def _lemmas(self, types: list[WordType], readings: list[int]) -> Iterator[Lemmas]:
-        found: dict[int, Any] = dict.fromkeys(readings)
-        missing = {}
-        for reading in found:
-            number, tag = divmod(reading, self._n_tags)
-            if (lemmas := types[number].lemmas.get(tag)) is None:
-                missing[reading] = types[number], tag
-            found[reading] = lemmas
-        self._lemmatizer.fill(list(missing.values()))
-        found.update((reading, word.lemmas[tag]) for reading, (word, tag) in missing.items())
-        return map(found.__getitem__, readings)
-
     def _tag(
-        self,
-        sentences: Sequence[Sequence[str]],
-        types: list[WordType],
-        type_ids: Ints,
-        floor: float,
+        self, sentences: Sequence[Sequence[str]], types: Types, type_ids: Ints, floor: float
     ) -> Iterator[Tagged]:
         """Here a place is a word's number in `sentences`."""
-        vectors = vectors_of(types)
-        has_bias = np.array([word.bias is not None for word in types])
         lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
         starts = lengths.cumsum() - lengths
-        sizes = np.fromiter(map(self._context.size, sentences), np.int64, len(sentences))
+        sizes = list(map(self._context.size, sentences))
         for group in _groups(sizes, 6 * self._runner.batch_size):
-            times = np.arange(lengths[group].max())[:, None]
-            inside = times < lengths[group]
+            its_lengths = lengths[group]
+            times = np.arange(its_lengths.max())[:, None]
+            inside = times < its_lengths
             numbers = (starts[group] + times) * inside
             ids = type_ids[numbers]
             context = self._context.inputs([sentences[at] for at in group])
-            states, scores = self._runner.fetch("read", vectors[ids], lengths[group], *context)
-            biased = np.flatnonzero(has_bias[ids] & inside)
-            biases = {
-                place: bias.dense(self._n_tags)
-                for place, its in zip(biased.tolist(), ids.flat[biased].tolist(), strict=True)
-                if (bias := types[its].bias)
-            }
-            for tagged in self._tagger.tag(Read(states, scores, inside, biases), floor):
-                yield tagged._replace(places=numbers.ravel()[tagged.places])
+            states, scores = self._runner.run("read", types.vectors(ids), its_lengths, *context)
+            biased = (types.is_biased[ids] & inside).ravel().nonzero()[0].tolist()
+            biases = {place: types.biases[ids.item(place)] for place in biased}
+            read = Read(states, self._runner.to_numpy(scores), inside, biases)
+            for places, tags, probabilities in self._tagger.tag(read, floor):
+                yield Tagged(numbers.take(places), tags, probabilities)
 
 
-def _groups(lengths: Ints, n_words: int) -> Iterator[Ints]:
-    """Sentences of like length, longest first, in groups of about `n_words` with the padding."""
-    order = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
-    while len(order):
-        size = max(1, n_words // lengths[order[0]])
-        yield order[:size]
-        order = order[size:]
+def _groups(sizes: list[int], n_words: int) -> Iterator[list[int]]:
+    """Sentences of like size, longest first, in groups of up to `n_words` with the padding."""
+    group: list[int] = []
+    for at in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
+        if group:
+            padded = len(group) * (longest := sizes[group[0]])
+            is_short = sizes[at] < _MIN_FILL * longest and 4 * padded > n_words
+            if padded + longest > n_words or is_short:
+                yield group
+                group = []
+        if sizes[at]:
+            group.append(at)
+    if group:
+        yield group

@@ -4,6 +4,7 @@ import io
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from lemmata.crf.chain import Ints
 from lemmata.crf.spelling import Case, Hashes, Spellings, case_of, find, plain
 from lemmata.lexicon.edits import Edit
+from lemmata.lexicon.wordlist import WordList
 
 # The columns of a row. An id of 0 means "none" or "unknown", except in CASE.
 WORD, VECTOR, STRENGTH, ENTRY = range(4)  # these and OWN_TAGS are also the columns of `forms`
@@ -43,12 +45,12 @@ class Tables:
     affix_keys: Hashes
     alphabet: NDArray[np.uint16]  # the id of each code point
     edits: list[Edit]  # those that the network chooses among
-    entries: list[list[tuple[Edit, list[str]]]]  # kinds of lexicon entry: edits with categories
-    lemmas: str  # the lexicon's, in lower case, a line each
+    entries: list[Sequence[tuple[Edit, tuple[str, ...]]]]  # kinds: edits with their categories
+    lemmas: WordList  # the lexicon's, in lower case
 
     def to_bytes(self) -> bytes:
         arrays: dict[str, Any] = {field.name: getattr(self, field.name) for field in fields(self)}
-        lists = json.dumps([arrays.pop(name) for name in ("edits", "entries", "lemmas")])
+        lists = json.dumps([*map(arrays.pop, ("edits", "entries")), arrays.pop("lemmas").lines()])
         arrays["forms"] = np.asfortranarray(self.forms)  # a column's values compress well together
         buffer = io.BytesIO()
         np.savez_compressed(buffer, lists=np.frombuffer(lists.encode(), np.uint8), **arrays)
@@ -59,11 +61,12 @@ class Tables:
         with np.load(io.BytesIO(data), allow_pickle=False) as archive:
             arrays = dict(archive)
         edits, entries, lemmas = json.loads(arrays.pop("lists").tobytes())
+        shared = cache(lambda edit, names: (Edit(*edit), names))  # most recur in many kinds
         return cls(
             **arrays,
             edits=[Edit(*edit) for edit in edits],
-            entries=[[(Edit(*edit), names) for edit, names in kind] for kind in entries],
-            lemmas=lemmas,
+            entries=[tuple(shared(*map(tuple, pair)) for pair in kind) for kind in entries],
+            lemmas=WordList(lemmas),
         )
 
     def sizes(self) -> dict[str, int]:

@@ -28,6 +28,7 @@ from lemmata.crf.settings import CrfSettings
 from lemmata.crf.spelling import Hashes, Spellings, plain
 from lemmata.lexicon.edits import Edit
 from lemmata.lexicon.table import Table
+from lemmata.lexicon.wordlist import WordList
 
 _MIN_WORD_COUNT, _MIN_AFFIX_FORMS, _MIN_CHARACTER_FORMS, _MIN_EDIT_WORDS = 3, 3, 3, 2
 _MAX_EDITS, _MAX_STEM_KINDS, _MAX_ENTRY_KINDS = 1000, 200, 20_000
@@ -88,7 +89,7 @@ class TableLearner:
             alphabet=_alphabet(spelled),
             edits=list(_commonest(edits, _MAX_EDITS, _MIN_EDIT_WORDS)),
             entries=[[]],
-            lemmas="",
+            lemmas=WordList(""),
         )
         if lexicon:
             self._add_lexicon(lexicon)
@@ -142,10 +143,10 @@ class TableLearner:
             readings: defaultdict[Edit, set[str]] = defaultdict(set)
             for edit, parts in kind:
                 readings[edit] |= parts & self._categories
-            self._shared.entries.append(sorted((e, sorted(c)) for e, c in readings.items()))
+            self._shared.entries.append(sorted((e, (*sorted(c),)) for e, c in readings.items()))
             self.entry_parts.append(frozenset(map(str, readings)).union(*(p for _, p in kind)))
         lemmas = {entry.lemma.lower() for entries in listed.values() for entry in entries}
-        self._shared.lemmas = "\n".join(sorted(lemmas))
+        self._shared.lemmas = WordList("\n".join(sorted(lemmas)))
 
 
 def _replacement(form: str, lemma: str) -> Edit:

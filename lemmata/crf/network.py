@@ -59,7 +59,8 @@ class CrfNetwork(nn.Module):
 
     def restrict(self, states: Tensor, categories: Tensor) -> tuple[Tensor]:
         """Each whole tag's probability, given a word's state and a category: [words, tags]."""
-        return ((self.outputs(states) + self.tag_mask.index_select(0, categories)).softmax(dim=1),)
+        scores = self.outputs(states) + self.tag_mask.index_select(0, categories)
+        return (scores.float().softmax(dim=1),)
 
     def rules(self, vectors: Tensor, tags: Tensor) -> tuple[Tensor, Tensor]:
         """The log-probabilities of edits and of casings, given a form's vector and its tag."""

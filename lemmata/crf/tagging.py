@@ -1,15 +1,17 @@
 """From the network's states to each word's likely tags, under one of the four restrictions."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lemmata.crf.bias import Bias
 from lemmata.crf.chain import FORBIDDEN, Chain, Floats, Ints
 from lemmata.crf.labels import Labels
 from lemmata.crf.settings import CrfSettings
-from lemmata.runtime.runner import Runner
+from lemmata.runtime.runner import Runner, Tensor, peaks
 
 _TINY = 1e-30
 _DISAGREEMENT = 1e3  # more than any difference in log-probability
@@ -18,10 +20,10 @@ _DISAGREEMENT = 1e3  # more than any difference in log-probability
 class Read(NamedTuple):
     """A padded batch of sentences. A word's place is `time * n_sentences + sentence`."""
 
-    states: Floats  # [places, state]
+    states: Tensor  # [places, state]
     category_scores: Floats  # [time, sentences, categories]
     inside: NDArray[np.bool_]  # [time, sentences]
-    biases: dict[int, Floats]  # for some places, what an analyser adds to each tag's score
+    biases: dict[int, Bias]  # for some places
 
 
 class Tagged(NamedTuple):
@@ -56,7 +58,7 @@ class Tagger:
         scores = read.category_scores * self._sharpness
         by_place = scores.reshape(-1, scores.shape[2])
         for place, bias in read.biases.items():
-            by_place[place] += np.where(self._labels.whole_tag.permitted, bias, -np.inf).max(axis=1)
+            by_place[place] += bias.by_category
         marginals = self._category_chain.marginals(scores, read.inside).reshape(by_place.shape)
         if self._settings.labels == "tags":
             return self._by_whole_tags(read, marginals, floor)
@@ -70,15 +72,27 @@ class Tagger:
             places = np.flatnonzero(inside)
             categories, shares = np.full(len(places), marginals.shape[1]), np.ones(len(places))
         else:
-            least = np.minimum(floor, marginals.max(axis=1, keepdims=True))
-            likely = np.flatnonzero((marginals >= least) & inside[:, None])
-            places, categories = np.divmod(likely, marginals.shape[1])
+            # The less sure its category, the less likely a word's best tag may be.
+            least = floor * marginals.max(axis=1, keepdims=True) ** 2
+            places, categories = ((marginals >= least) & inside[:, None]).nonzero()
             shares = marginals[places, categories]
-        for start in range(0, len(places), self._runner.batch_size):
-            part = slice(start, start + self._runner.batch_size)
-            states = read.states[places[part]] * self._sharpness  # which scales the scores
-            (given,) = self._runner.fetch("restrict", states, categories[part])
-            yield _likely(_biased(given, places[part], read), places[part], shares[part], floor)
+        runner, size = self._runner, self._runner.batch_size
+        # Only the few rows with a bias come back from the runner whole.
+        groups: list[tuple[Any, bool]] = [(slice(None), False)]
+        if read.biases:
+            is_biased = np.zeros(len(inside), dtype=bool)
+            is_biased[list(read.biases)] = True
+            groups = [(is_biased[places] == biased, biased) for biased in (False, True)]
+        for chosen, biased in groups:
+            columns = places[chosen], categories[chosen], shares[chosen]
+            for start in range(0, len(columns[0]), size):
+                its_places, its_categories, its_shares = (x[start : start + size] for x in columns)
+                states = runner.rows(read.states, its_places, self._sharpness)  # and so the scores
+                (given,) = runner.run("restrict", states, its_categories)
+                if biased:
+                    given = _biased(runner.to_numpy(given), its_places, read)
+                rows, tags, values = (peaks if biased else runner.peaks)(given, floor / its_shares)
+                yield Tagged(its_places[rows], tags, values * its_shares[rows])
 
     def _by_features(
         self, read: Read, category_scores: Floats, marginals: Floats, floor: float
@@ -96,7 +110,8 @@ class Tagger:
             if self._settings.trains_masked:
                 its = its + FORBIDDEN * ~permitted
                 for place, bias in read.biases.items():
-                    allowed = bias + FORBIDDEN * (labels.category.values != categories[place])
+                    allowed = bias.dense(len(labels.tags))
+                    allowed += FORBIDDEN * (labels.category.values != categories[place])
                     best = np.full(label.n_values, FORBIDDEN)
                     np.maximum.at(best, label.values, allowed)
                     its[place] += best
@@ -118,8 +133,10 @@ class Tagger:
             given = _normalized(np.exp(logs - np.max(logs, axis=1, keepdims=True)))
             given = _biased(given + _TINY, places, read)
             for row, place in enumerate(places.tolist()):
-                if place in read.biases:
-                    misses[row] += 2 * len(decoded) * (read.biases[place] <= FORBIDDEN)
+                if its_bias := read.biases.get(place):
+                    misses[row] += (
+                        2 * len(decoded) * (its_bias.dense(len(labels.tags)) <= FORBIDDEN)
+                    )
             # The decoded tag changes places with the likeliest, so that it is ranked first.
             rows, likeliest = np.arange(len(places)), given.argmax(axis=1)
             chosen = (np.log(given + _TINY) - _DISAGREEMENT * misses).argmax(axis=1)
@@ -127,7 +144,8 @@ class Tagger:
                 given[rows, likeliest],
                 given[rows, chosen],
             )
-            yield _likely(given, places, np.ones(len(places)), floor)
+            rows, tags, values = peaks(given, np.full(len(places), floor))
+            yield Tagged(places[rows], tags, values)
 
 
 def _normalized(weights: Floats) -> Floats:
@@ -137,13 +155,9 @@ def _normalized(weights: Floats) -> Floats:
 
 def _biased(given: Floats, places: Ints, read: Read) -> Floats:
     for row, place in enumerate(places.tolist()) if read.biases else ():
-        if place in read.biases:
-            weights = (given[row] + _TINY) * np.exp(read.biases[place], dtype=np.float64)
-            given[row] = weights / weights.sum()
+        if bias := read.biases.get(place):
+            named = (given[row, bias.tags] + _TINY) * np.exp(bias.odds)
+            given[row] *= math.exp(bias.others)
+            given[row, bias.tags] = named
+            given[row] /= given[row].sum() or 1
     return given
-
-
-def _likely(given: Floats, places: Ints, shares: Floats, floor: float) -> Tagged:
-    least = np.minimum((floor / shares).astype(given.dtype), given.max(axis=1))
-    rows, tags = np.divmod(np.flatnonzero(given >= least[:, None]), given.shape[1])
-    return Tagged(places[rows], tags, given[rows, tags] * shares[rows])

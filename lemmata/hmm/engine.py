@@ -47,7 +47,7 @@ class HmmEngine:
         self._base = len(transitions.states.classes)
         self._unigram = float(transitions.weights[0])
         self._lifts = transitions.lifts()
-        self._cached = lru_cache(maxsize=1 << 14)(self._compute_emissions)
+        self._cached = lru_cache(maxsize=generator.n_cached // 2)(self._compute_emissions)
 
     @classmethod
     def load(

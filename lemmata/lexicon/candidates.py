@@ -45,16 +45,25 @@ def initial_capitals(forms: Sequence[str]) -> list[bool]:
     ]
 
 
+def with_fewer_capitals(form: str) -> Sequence[str]:
+    if form.islower():
+        return ()
+    return [other for other in dict.fromkeys((form.lower(), form.capitalize())) if other != form]
+
+
 class CandidateGenerator:
-    def __init__(self, dictionary: Dictionary, advice: Advice | None = None) -> None:
+    def __init__(
+        self, dictionary: Dictionary, advice: Advice | None = None, n_cached: int = 1 << 15
+    ) -> None:
+        self.n_cached = n_cached  # forms, here and in what is built on this
         self.dictionary = dictionary
         self.advice = advice
-        self.guesser = Guesser(dictionary)
+        self.guesser = Guesser(dictionary, n_cached // 2)
         self._has_lowering = any(edit and edit.lower for edit in dictionary.edits)
         # Whichever quotation marks the corpus has, all of them are punctuation.
         marks = (a.tag for form in (*QUOTES, "(", ",", ".") for a in dictionary.lookup(form))
         self._quote_tag = next((tag for tag in marks if tag.upos in ("PUNCT", ABSENT)), None)
-        self._cached = lru_cache(maxsize=1 << 15)(self._generate)
+        self._cached = lru_cache(maxsize=n_cached)(self._generate)
 
     def candidates(self, form: str, initial: bool = False) -> Candidates:
         """`initial` is what `initial_capitals` says of the word."""
@@ -119,8 +128,8 @@ class CandidateGenerator:
         its_shape = shape(form)
         if its_shape in "CU":
             forced = initial or its_shape == "U"
-            for other in dict.fromkeys([form.lower(), form.capitalize()]):
-                if other != form and shape(other) != "U":
+            for other in with_fewer_capitals(form):
+                if shape(other) != "U":
                     found = self.candidates(other)
                     weight = _FORCED_CAPITAL_WEIGHT if forced else _OWN_CAPITAL_WEIGHT
                     weight *= 1 + _RECASED_SEEN * min(found.n_seen, _CLOSED_COUNT)
@@ -131,7 +140,7 @@ class CandidateGenerator:
 
     def is_opaque(self, form: str) -> bool:
         """Addresses, bare numbers, signs, foreign scripts and blobs have no ending to take off."""
-        if len(form) > MAX_WORD_CHARS or _ADDRESS.search(form):
+        if len(form) > MAX_WORD_CHARS or (not form.isalpha() and _ADDRESS.search(form)):
             return True
         is_ordinal = form[0].isdigit() and form[-1] == "."
         return not is_ordinal and self.dictionary.alphabet.isdisjoint(form.lower())

@@ -28,9 +28,9 @@ def normalized(weights: Shares) -> Shares:
 
 
 class Guesser:
-    def __init__(self, dictionary: Dictionary) -> None:
+    def __init__(self, dictionary: Dictionary, n_cached: int) -> None:
         self._dictionary = dictionary
-        self._rules = lru_cache(maxsize=1 << 14)(self._commonest_rules)
+        self._rules = lru_cache(maxsize=n_cached)(self._commonest_rules)
         self._tag_edits = cache(self._edits_by_ending)
 
     def by_ending(self, form: str) -> Shares:
@@ -74,7 +74,7 @@ class Guesser:
                     weights[lemma] = weights.get(lemma, 0.0) + weight
         total = sum(weights.values())
         shares = {lemma.lower(): weight / total for lemma, weight in weights.items()}
-        if sum(map(len, by_ending.values())) < _FEW_EDITS and not by_ending.get(""):
+        if "" not in by_ending and sum(map(len, by_ending.values())) < _FEW_EDITS:
             # A rare inflection has not shown all its endings, but it does leave a known stem.
             known = self._dictionary.lemma_frequencies[self._dictionary.tags[tag_id].upos]
             cuts = range(len(lower) - 1, max(_MIN_STEM, len(lower) - _MAX_UNSEEN_ENDING) - 1, -1)

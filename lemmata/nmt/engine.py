@@ -2,16 +2,23 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from functools import lru_cache
+from itertools import count, islice, repeat, takewhile
+from operator import add
 from typing import Any, NamedTuple, Self
 
 from lemmata.bpe.lines import Ids, LineMaker
 from lemmata.bpe.vocabulary import EOS, Vocabulary
 from lemmata.document import ABSENT, Analysis, Tag
 from lemmata.engine import Search
-from lemmata.lexicon.candidates import CandidateGenerator, Candidates, initial_capitals
+from lemmata.lexicon.candidates import (
+    MAX_WORD_CHARS,
+    CandidateGenerator,
+    Candidates,
+    initial_capitals,
+)
 from lemmata.lexicon.choosing import Choice, choose
-from lemmata.nmt.search import Decoded, Windows
+from lemmata.nmt.search import Pruning, Windows
 from lemmata.nmt.settings import Seq2SeqSettings
 from lemmata.runtime.folder import ModelFolder
 from lemmata.runtime.runner import Hardware, Runner, open_runner
@@ -37,13 +44,6 @@ class Question(NamedTuple):
     analyses: Sequence[Analysis]
 
 
-class _Word(NamedTuple):
-    place: int
-    form: str
-    candidates: Candidates
-    source: list[int]
-
-
 class Seq2SeqEngine:
     def __init__(
         self, runner: Runner, lines: LineMaker, generator: CandidateGenerator, search: Search
@@ -54,6 +54,7 @@ class Seq2SeqEngine:
         self._search = search
         self._tags = {ids: tag for tag, ids in lines.vocabulary.tag_ids.items()}
         self._upos = {f"[{tag.upos}]": tag.upos for tag in lines.vocabulary.tags}
+        self._read_cached = lru_cache(maxsize=generator.n_cached)(self._read)
 
     @classmethod
     def load(
@@ -74,18 +75,17 @@ class Seq2SeqEngine:
     def analyze(self, sentences: Sequence[Sequence[str]], ranked: bool = False) -> list[Choice]:
         choices: dict[int, Choice] = {}
         words = self._words_in_doubt(sentences, choices)
-        size = self._runner.batch_size
-        while pool := sorted(islice(words, _SORTED_BATCHES * size), key=lambda w: len(w.source)):
-            for start in range(0, len(pool), size):
-                batch = pool[start : start + size]
-                windows = Windows(self._runner, [word.source for word in batch])
-                decide = self._decode_freely if self._search.free else self._score_candidates
-                for word, choice in zip(batch, decide(windows, batch), strict=True):
-                    choices[word.place] = choice
-        return [choices[index] for index in range(len(choices))]
+        decide = self._decode_freely if self._search.free else self._score_candidates
+        while pool := list(islice(words, _SORTED_BATCHES * self._runner.batch_size)):
+            places, forms, candidates, sources = zip(*pool, strict=True)
+            for batch, windows in self._encoded(sources, self._runner.batch_size):
+                found = decide(windows, [(forms[at], candidates[at]) for at in batch])
+                choices.update(zip(map(places.__getitem__, batch), found, strict=True))
+        return list(map(choices.__getitem__, range(len(choices))))
 
     def log_probabilities(self, questions: Sequence[Question]) -> list[list[float]]:
-        """What the network alone makes of each analysis of each question."""
+        """What the network alone makes of each question's analyses, up to where they part.
+        The rest of each would take twice as long again, and gains nothing on dev sets."""
         lines = self._lines
         sources = []
         for forms, position, _ in questions:
@@ -93,82 +93,93 @@ class Seq2SeqEngine:
             read = self._generator.usual_case(forms[first : position + lines.window + 1])
             focus = lines.pieces(read[position - first], forms[position])
             sources.append(lines.source(list(map(lines.context, read)), position - first, focus))
-        targets = [
-            [(*lines.target(forms[position], *analysis), EOS) for analysis in analyses]
-            for forms, position, analyses in questions
-        ]
-        order = sorted(range(len(questions)), key=lambda at: len(sources[at]))
-        found: dict[int, list[float]] = {}
-        for start in range(0, len(order), self._runner.batch_size):
-            batch = order[start : start + self._runner.batch_size]
-            windows = Windows(self._runner, [sources[at] for at in batch])
-            scored = windows.score_all([targets[at] for at in batch])
-            found.update(zip(batch, scored, strict=True))
-        return [found[at] for at in range(len(questions))]
+        found: list[list[float]] = [[] for _ in questions]
+        # Questions are few, so a full batch would be much padding, and set the peak of memory.
+        for batch, windows in self._encoded(sources, -(-self._runner.batch_size // 2)):
+            targets = [
+                [(*lines.target(forms[position], *analysis), EOS) for analysis in analyses]
+                for forms, position, analyses in map(questions.__getitem__, batch)
+            ]
+            scores = iter(windows.score(targets, whole=False))
+            for at, its in zip(batch, targets, strict=True):
+                found[at] += islice(scores, len(its))
+        return found
+
+    def _encoded(
+        self, sources: Sequence[Sequence[int]], size: int
+    ) -> Iterator[tuple[list[int], Windows]]:
+        """In batches of like length, each with its places in `sources`."""
+        order = sorted(range(len(sources)), key=list(map(len, sources)).__getitem__)
+        for start in range(0, len(order), size):
+            batch = order[start : start + size]
+            yield batch, Windows(self._runner, list(map(sources.__getitem__, batch)))
 
     def _words_in_doubt(
         self, sentences: Sequence[Sequence[str]], settled: dict[int, Choice]
-    ) -> Iterator[_Word]:
-        """A word with one candidate needs no network, and goes straight to `settled`."""
+    ) -> Iterator[tuple[int, str, Candidates | None, list[int]]]:
+        """Each with its place and its source line. A word with one candidate needs no network,
+        and goes straight to `settled`. Free decoding has no use for candidates."""
         first = 0
         for forms in sentences:
-            read = self._generator.usual_case(forms)
-            contexts = [self._lines.context(form) for form in read]
-            initials = initial_capitals(forms)
-            for position, form in enumerate(forms):
-                candidates = self._generator.candidates(form, initials[position])
-                if len(candidates.log_priors) == 1 and not self._search.free:
-                    settled[first + position] = choose(candidates, [*candidates.log_priors.items()])
-                else:
-                    source = self._lines.source(
-                        contexts, position, self._lines.pieces(read[position], form)
-                    )
-                    yield _Word(first + position, form, candidates, source)
+            sources = self._lines.sources(self._generator.usual_case(forms), forms)
+            if self._search.free:
+                yield from zip(count(first), forms, repeat(None), sources)
+            else:
+                found = map(self._generator.candidates, forms, initial_capitals(forms))
+                for place, form, its, source in zip(count(first), forms, found, sources):
+                    if len(its.log_priors) == 1:
+                        settled[place] = choose(its, [*its.log_priors.items()])
+                    else:
+                        yield place, form, its, source
             first += len(forms)
 
-    def _score_candidates(self, windows: Windows, words: list[_Word]) -> Iterator[Choice]:
-        priors = [word.candidates.log_priors for word in words]
-        unseen = [window for window, word in enumerate(words) if not word.candidates.n_seen]
+    def _score_candidates(self, windows: Windows, words: list[tuple[str, Any]]) -> Iterator[Choice]:
+        priors = [candidates.log_priors for _, candidates in words]
+        unseen = [window for window, (_, candidates) in enumerate(words) if not candidates.n_seen]
         for window, (best, *_) in zip(unseen, windows.decode(unseen), strict=True):
-            lemma, tag_ids = self._split(best)
+            lemma, tag_ids = self._split(best.symbols)
             tag = self._tags.get(tag_ids)
             if (
                 tag
                 and (proposal := Analysis(lemma, tag)) not in priors[window]
-                and self._generator.is_grounded(words[window].form, lemma)
+                and self._generator.is_grounded(words[window][0], lemma)
             ):
                 priors[window] = {**priors[window], proposal: _PROPOSAL_LOG_PRIOR}
 
         by_symbols = [
-            {(*self._lines.target(word.form, *analysis), EOS): analysis for analysis in prior}
-            for word, prior in zip(words, priors, strict=True)
+            {(*self._lines.target(form, *analysis), EOS): analysis for analysis in prior}
+            for (form, _), prior in zip(words, priors, strict=True)
         ]
-        targets = {
-            window: [(ids, _PRIOR_WEIGHT * priors[window][a]) for ids, a in analyses.items()]
-            for window, analyses in enumerate(by_symbols)
-        }
-        scored = windows.score(targets, self._search.beam or _GROUNDED_BEAM, _MARGIN)
-        for word, prior, analyses, found in zip(words, priors, by_symbols, scored, strict=True):
-            scores = [
-                (analyses[ids], _NETWORK_WEIGHT * (score + _PRIOR_WEIGHT * prior[analyses[ids]]))
-                for ids, score in found
-            ]
-            yield choose(word.candidates, scores)
+        bonuses = [
+            _PRIOR_WEIGHT * prior[analysis]
+            for prior, analyses in zip(priors, by_symbols, strict=True)
+            for analysis in analyses.values()
+        ]
+        pruning = Pruning(self._search.beam or _GROUNDED_BEAM, _MARGIN, bonuses)
+        scores = map(add, windows.score(list(map(list, by_symbols)), pruning), bonuses)
+        for (_, candidates), analyses in zip(words, by_symbols, strict=True):
+            scored = zip(analyses.values(), scores, strict=False)
+            yield choose(candidates, [(a, _NETWORK_WEIGHT * x) for a, x in scored if x > -math.inf])
 
-    def _decode_freely(self, windows: Windows, words: list[_Word]) -> Iterator[Choice]:
+    def _decode_freely(self, windows: Windows, words: list[tuple[str, Any]]) -> Iterator[Choice]:
         decoded = windows.decode(range(len(words)), self._search.beam or 1)
-        for word, found in zip(words, decoded, strict=True):
+        for (form, _), found in zip(words, decoded, strict=True):
+            read = self._read_cached if len(form) <= MAX_WORD_CHARS else self._read
             ranking = []
-            for hypothesis in found:
-                lemma, tag_ids = self._split(hypothesis)
-                tag = self._tags.get(tag_ids) or self._unseen_tag(tag_ids)
-                probability = math.exp(hypothesis.log_probability)
-                ranking.append((Analysis(lemma.strip() or word.form, tag), probability))
-            yield Choice(ranking, known=word.candidates.n_seen > 0)
+            for symbols, log_probability in found:
+                analysis, known = read(form, symbols)
+                ranking.append((analysis, math.exp(log_probability)))
+            yield Choice(ranking, known)
 
-    def _split(self, decoded: Decoded) -> tuple[str, Ids]:
+    def _read(self, form: str, symbols: Ids) -> tuple[Analysis, bool]:
+        """What a freely decoded line says, and whether the corpus has the form."""
+        lemma, tag_ids = self._split(symbols)
+        tag = self._tags.get(tag_ids) or self._unseen_tag(tag_ids)
+        return Analysis(lemma.strip() or form, tag), bool(self._generator.dictionary.rows(form))
+
+    def _split(self, decoded: Ids) -> tuple[str, Ids]:
         vocabulary = self._lines.vocabulary
-        symbols = [symbol for symbol in decoded.symbols if symbol > EOS]
+        symbols = [symbol for symbol in decoded if symbol > EOS]
         pieces = list(takewhile(lambda symbol: symbol < vocabulary.n_pieces, symbols))
         rest = (symbol for symbol in symbols[len(pieces) :] if symbol > vocabulary.end)
         return vocabulary.decode(pieces), tuple(rest)

@@ -80,7 +80,8 @@ class Seq2SeqNetwork(nn.Module):
         weights = (scores + mask.index_select(0, windows)).softmax(dim=1)
         context = torch.bmm(weights.unsqueeze(1), memory).flatten(1)
         outputs = self.attention_out(torch.cat([context, outputs], dim=1)).tanh()
-        return self.generator(outputs).log_softmax(dim=1), torch.stack([*new_state, outputs])
+        scores = self.generator(outputs).log_softmax(dim=1, dtype=torch.float32)
+        return scores, torch.stack([*new_state, outputs])
 
     def input_bounds(self) -> dict[nn.Module, float]:
         """The layers that read embeddings. All others read values between -1 and 1."""

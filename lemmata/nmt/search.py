@@ -1,11 +1,16 @@
-"""The one decoding loop: greedy or beam search, free or held to given targets."""
+"""Decoding, for a batch of windows at once: free beam search, or the scores of given targets.
+
+The encoder's memory, the decoder's state and its scores stay where the runner computes. Only the
+few scores that a step needs come back, and they are dealt with as arrays.
+"""
 
 import math
-from collections.abc import Mapping, Sequence
-from operator import itemgetter
+from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lemmata.bpe.lines import Ids
 from lemmata.bpe.vocabulary import BOS, EOS, PAD
@@ -13,14 +18,8 @@ from lemmata.runtime.runner import Runner, Tensor
 
 _MAX_FREE_LENGTH = 100
 
-# A sequence that the decoder may write, ending with EOS, and a bonus that is added to its
-# log-probability whenever hypotheses are compared.
-Target = tuple[Ids, float]
-
-# Plain tuples, because millions are made: (log-probability plus the best bonus within reach,
-# log-probability, symbols, its row in the last step's state, the targets that begin with it).
-_Hypothesis = tuple[float, float, Ids, int, Sequence[Target] | None]
-_PROMISE = itemgetter(0)
+_Ints = NDArray[np.int64]
+_Floats = NDArray[np.float64]
 
 
 class Decoded(NamedTuple):
@@ -28,108 +27,129 @@ class Decoded(NamedTuple):
     log_probability: float
 
 
+class Pruning(NamedTuple):
+    beam: int
+    margin: float
+    bonuses: Sequence[float]  # of each target, added whenever beginnings are compared
+
+
 class Windows:
     """A batch of source lines, encoded once for any number of searches."""
 
     def __init__(self, runner: Runner, sources: Sequence[Sequence[int]]) -> None:
         self._runner = runner
-        lengths = np.array([len(source) for source in sources], dtype=np.int64)
-        padded = np.full((lengths.max(), len(sources)), PAD, dtype=np.int64)
-        for column, source in enumerate(sources):
-            padded[: len(source), column] = source
-        self._memory, self._mask, self._state = runner.run("encode", padded, lengths)
+        padded, lengths = _padded(sources)
+        self._memory, self._mask, self._state = runner.run("encode", padded.T.copy(), lengths)
 
-    def decode(self, windows: Sequence[int], beam: int = 1) -> list[list[Decoded]]:
-        """Free search for each of `windows`; best first. A beam of 1 is greedy search."""
-        return self._search(dict.fromkeys(windows), beam, math.inf)
+    def _step(self, symbols: _Ints, parents: _Ints, windows: _Ints, state: Tensor) -> Tensor:
+        return self._runner.run("step", symbols, parents, windows, self._memory, self._mask, state)
+
+    def decode(self, wanted: Sequence[int], beam: int = 1) -> list[list[Decoded]]:
+        """Free search for each window in `wanted`; best first. A beam of 1 is greedy search."""
+        found: dict[int, list[Decoded]] = {window: [] for window in wanted}
+        # A row for each hypothesis. A finished one keeps its place until a better one takes it.
+        windows = parents = np.array(wanted, dtype=np.int64)
+        written = np.full((len(windows), 1), BOS)
+        totals: _Floats = np.zeros(len(windows))
+        lengths = np.zeros(len(windows), dtype=np.int64)
+        finished = np.zeros(len(windows), dtype=bool)
+        state = self._state
+        while len(windows):
+            alive, waiting = np.flatnonzero(~finished), np.flatnonzero(finished)
+            scores, state = self._step(written[alive, -1], parents[alive], windows[alive], state)
+            best, values = self._runner.top(scores, beam)
+            parents = np.arange(len(alive)).repeat(beam)
+            rows = np.concatenate([alive[parents], waiting])
+            symbols = np.concatenate([best.ravel(), np.full(len(waiting), EOS)])
+            totals = totals[rows]
+            totals[: len(parents)] += values.ravel()
+            kept = _best(windows[rows], totals, beam) if beam > 1 else slice(None)
+            parents, rows = np.resize(parents, len(rows))[kept], rows[kept]
+            windows, totals, lengths = windows[rows], totals[kept], lengths[rows] + ~finished[rows]
+            written = np.hstack([written[rows], symbols[kept, None]])
+            finished = (written[:, -1] == EOS) | (lengths == _MAX_FREE_LENGTH)
+
+            goes_on = np.isin(windows, windows[~finished]) if beam > 1 else ~finished
+            over = (x[~goes_on].tolist() for x in (windows, written[:, 1:], lengths, totals))
+            for window, its, length, total in zip(*over, strict=True):
+                found[window].append(Decoded(tuple(its[:length]), total))
+            windows, parents, written, totals, lengths, finished = (
+                x[goes_on] for x in (windows, parents, written, totals, lengths, finished)
+            )
+        return list(found.values())
 
     def score(
-        self,
-        targets: Mapping[int, Sequence[Target]],
-        beam: int | None = None,
-        margin: float = math.inf,
-    ) -> list[list[Decoded]]:
-        """Scores each window's targets, best first. A shared beginning is computed once.
+        self, targets: Sequence[Sequence[Ids]], pruning: Pruning | None = None, whole: bool = True
+    ) -> list[float]:
+        """The log-probability of each window's targets, all in one list. They end with EOS and
+        differ from each other. A shared beginning is computed once.
 
-        All are scored to the end unless `beam` or `margin` is given. Then only the best
-        beginnings are followed, and a target that has lost all its rivals keeps its score so far.
+        Unless `whole`, a target is scored up to the symbol that parts it from its last rival.
+        With `pruning`, only the best beginnings are followed. The other targets get minus
+        infinity, and one that has lost all its rivals keeps its score so far.
         """
-        by_bonus = {
-            w: sorted(given, key=itemgetter(1), reverse=True) for w, given in targets.items()
-        }
-        return self._search(by_bonus, beam, margin)
+        symbols, lengths = _padded(list(chain.from_iterable(targets)))
+        windows = np.arange(len(targets)).repeat(list(map(len, targets)))
+        # In this order, the targets that share a beginning lie together.
+        order = np.lexsort((*symbols.T[::-1], windows))
+        symbols, lengths = symbols[order], lengths[order]
+        shared = np.full(len(order) + 1, -1)  # symbols in common with the target before
+        shared[1:-1] = np.where(np.diff(windows), -1, (symbols[1:] != symbols[:-1]).argmax(axis=1))
+        if not whole:
+            lengths = np.maximum(shared[:-1], shared[1:]) + 1
+        # [depth, target]: a number for the target's first `depth` symbols.
+        beginnings = (shared[:-1] < np.arange(lengths.max() + 1)[:, None]).cumsum(axis=1)
+        bonuses = np.array(pruning.bonuses if pruning else ())[order if pruning else slice(0)]
 
-    def score_all(self, targets: Sequence[Sequence[Ids]]) -> list[list[float]]:
-        """The log-probability of each target of each window."""
-        scored = self.score({w: [(ids, 0.0) for ids in its] for w, its in enumerate(targets)})
-        return [
-            list(map(dict(found).__getitem__, its))
-            for found, its in zip(scored, targets, strict=True)
-        ]
-
-    def _search(
-        self, allowed: Mapping[int, Sequence[Target] | None], beam: int | None, margin: float
-    ) -> list[list[Decoded]]:
-        finished: dict[int, list[_Hypothesis]] = {window: [] for window in allowed}
-        alive: list[_Hypothesis] = [(0.0, 0.0, (), w, targets) for w, targets in allowed.items()]
-        windows = list(allowed)
-        prunes = beam is not None or margin < math.inf
-        state = self._state
-        while alive:
-            symbols = [h[2][-1] if h[2] else BOS for h in alive]
-            indices = np.array([symbols, [h[3] for h in alive], windows], dtype=np.int64)
-            scores, state = self._runner.run("step", *indices, self._memory, self._mask, state)
-            extended = self._extend(alive, windows, scores, beam or 1)
-            alive, windows = [], []
-            for window, hypotheses in extended.items():
-                # Finished hypotheses keep their places in the beam until better ones take them.
-                kept = sorted(hypotheses + finished[window], key=_PROMISE, reverse=True)[:beam]
-                floor = kept[0][0] - margin
-                while kept[-1][0] < floor:
-                    kept.pop()
-                promise, total, _, row, targets = kept[0]
-                if prunes and len(kept) == 1 and targets and len(targets) == 1:
-                    kept = [(promise, total, targets[0][0], row, targets)]
-                finished[window] = []
-                for h in kept:
-                    if h[2][-1] == EOS or (h[4] is None and len(h[2]) >= _MAX_FREE_LENGTH):
-                        finished[window].append(h)
-                    else:
-                        alive.append(h)
-                        windows.append(window)
-        return [[Decoded(h[2], h[1]) for h in found] for found in finished.values()]
-
-    def _extend(
-        self, alive: list[_Hypothesis], windows: list[int], scores: Tensor, n_free: int
-    ) -> dict[int, list[_Hypothesis]]:
-        """Each window's hypotheses, one symbol longer in every way that is open to them."""
-        best = self._runner.top(scores, n_free).tolist() if alive[0][4] is None else []
-        rows: list[int] = []
-        symbols: list[int] = []
-        branches: list[Sequence[Target] | None] = []
-        for row, (_, _, written, _, targets) in enumerate(alive):
-            following: Mapping[int, list[Target] | None]
-            if targets is None:
-                following = dict.fromkeys(best[row])
-            else:
-                following = _by_next_symbol(targets, len(written))
-            rows += [row] * len(following)
-            symbols += following
-            branches += following.values()
-
-        extended: dict[int, list[_Hypothesis]] = {window: [] for window in windows}
-        values = self._runner.take(scores, rows, symbols)
-        for row, symbol, targets, value in zip(rows, symbols, branches, values, strict=True):
-            _, total, written, _, _ = alive[row]
-            total += value
-            promise = total + targets[0][1] if targets else total
-            extended[windows[row]].append((promise, total, (*written, symbol), row, targets))
-        return extended
+        totals, parents, state = np.zeros(len(order)), windows.copy(), self._state
+        read = np.full(len(order), BOS)
+        for depth in range(lengths.max()):
+            if not len(alive := (lengths > depth).nonzero()[0]):
+                break
+            is_first = _run_starts(beginnings[depth, alive])
+            first = alive[is_first]
+            scores, state = self._step(read[first], parents[first], windows[first], state)
+            parents[alive] = rows = is_first.cumsum() - 1
+            read = symbols[:, depth]
+            totals[alive] += self._runner.take(scores, rows, read[alive])
+            if pruning:
+                kept = _survivors(windows, beginnings[depth + 1], totals + bonuses, pruning)
+                totals[~kept] = -math.inf
+                lengths[~kept | (np.bincount(windows, kept)[windows] == 1)] = 0
+        found: list[float] = totals[order.argsort()].tolist()
+        return found
 
 
-def _by_next_symbol(targets: Sequence[Target], depth: int) -> dict[int, list[Target]]:
-    """Keeps their order, so that the first of each group has its largest bonus."""
-    groups: dict[int, list[Target]] = {}
-    for target in targets:
-        groups.setdefault(target[0][depth], []).append(target)
-    return groups
+def _padded(lines: Sequence[Sequence[int]]) -> tuple[_Ints, _Ints]:
+    """[lines, the longest's length], and the lengths."""
+    lengths = np.fromiter(map(len, lines), np.int64, len(lines))
+    padded = np.full((len(lines), lengths.max()), PAD)
+    inside = np.arange(padded.shape[1]) < lengths[:, None]
+    padded[inside] = np.fromiter(chain.from_iterable(lines), np.int64)
+    return padded, lengths
+
+
+def _run_starts(values: _Ints) -> NDArray[np.bool_]:
+    starts = np.ones(len(values), dtype=bool)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
+
+
+def _best(windows: _Ints, scores: _Floats, beam: int, margin: float = math.inf) -> _Ints:
+    """The rows of each window's `beam` best scores that are within `margin` of its best."""
+    order = np.lexsort((-scores, windows))
+    leaders = windows[order].searchsorted(windows[order])
+    is_close = scores[order] >= scores[order[leaders]] - margin
+    rows: _Ints = order[(np.arange(len(order)) - leaders < beam) & is_close]
+    return rows
+
+
+def _survivors(
+    windows: _Ints, beginnings: _Ints, promises: _Floats, pruning: Pruning
+) -> NDArray[np.bool_]:
+    """A beginning is as promising as the best target that has it."""
+    starts = np.flatnonzero(_run_starts(beginnings))
+    kept = np.zeros(len(starts), dtype=bool)
+    best = np.maximum.reduceat(promises, starts)
+    kept[_best(windows[starts], best, pruning.beam, pruning.margin)] = True
+    return kept[beginnings - 1]

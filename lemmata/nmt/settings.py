@@ -4,6 +4,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+_LARGE = 2 * 320**2
+
 
 class Seq2SeqSettings(BaseModel):
     """The defaults are those of Ugray (2019, section 2.1), and OpenNMT's where it names none."""
@@ -30,6 +32,11 @@ class Seq2SeqSettings(BaseModel):
     bpe_dropout: float = Field(0.0, ge=0, lt=1)
     subsample_above: int = Field(0, ge=0)
     bfloat16: bool = False
+
+    @property
+    def is_large(self) -> bool:
+        """Whether a CPU spends nearly all of the engine's time in the network."""
+        return self.layers * self.hidden_width**2 >= _LARGE
 
     @model_validator(mode="after")
     def _check_tied_widths(self) -> Self:

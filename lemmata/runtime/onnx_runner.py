@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmata.runtime.runner import Tensor
+from lemmata.runtime.runner import Tensor, peaks
 from lemmata.runtime.weights import WEIGHTS_NAME
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, when the library is loaded
@@ -24,12 +24,17 @@ class OnnxRunner:
         )
         options.intra_op_num_threads = threads
         options.enable_cpu_mem_arena = False  # each graph's would keep its own largest batch
+        options.enable_mem_pattern = False  # it would plan, and keep a plan, for every new shape
         options.log_severity_level = 3
         # Idle threads would otherwise spin on the cores that Python needs between calls.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self._sessions = {
             part: onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
             for part, graph in graphs.items()
+        }
+        self._outputs = {
+            part: [given.name for given in run.get_outputs()]
+            for part, run in self._sessions.items()
         }
         self._inputs = {
             part: {int(given.name.removeprefix("input")): given.name for given in run.get_inputs()}
@@ -38,17 +43,22 @@ class OnnxRunner:
 
     def run(self, part: str, *inputs: Tensor) -> Sequence[Tensor]:
         feed = {name: inputs[position] for position, name in self._inputs[part].items()}
-        outputs: list[Tensor] = self._sessions[part].run(None, feed)
+        outputs: list[Tensor] = self._sessions[part].run(self._outputs[part], feed)
         return outputs
 
-    def fetch(self, part: str, *inputs: Tensor) -> Sequence[NDArray[np.float32]]:
-        return self.run(part, *inputs)
+    fetch = run
+    peaks = staticmethod(peaks)
 
-    def take(self, matrix: Tensor, rows: Sequence[int], columns: Sequence[int]) -> list[float]:
-        values: list[float] = matrix[rows, columns].tolist()
+    def to_numpy(self, tensor: Tensor) -> NDArray[np.float32]:
+        return np.asarray(tensor)
+
+    def rows(self, matrix: Tensor, rows: Tensor, factor: float) -> Tensor:
+        return matrix.take(rows, axis=0) * factor
+
+    def take(self, matrix: Tensor, rows: Tensor, columns: Tensor) -> NDArray[np.float32]:
+        values: NDArray[np.float32] = matrix[rows, columns]
         return values
 
-    def top(self, matrix: Tensor, k: int) -> NDArray[np.int64]:
-        if k == 1:
-            return np.argmax(matrix, axis=1, keepdims=True)  # type: ignore[no-any-return]
-        return np.argpartition(matrix, -k, axis=1)[:, -k:]
+    def top(self, matrix: Tensor, k: int) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        columns = matrix.argmax(axis=1)[:, None] if k == 1 else matrix.argpartition(-k)[:, -k:]
+        return columns, np.take_along_axis(matrix, columns, axis=1)

@@ -1,5 +1,6 @@
 """Runs a torch network on a device, and keeps its state there between calls."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -8,8 +9,13 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from lemmata.runtime.runner import Hardware, Tensor, usable_cores
+from lemmata.errors import SetupError
+from lemmata.runtime.runner import BatchTooLargeError, Hardware, Peaks, Tensor, usable_cores
 from lemmata.runtime.weights import Weights
+
+_CPU_BATCH, _GPU_BATCH = 128, 8192
+
+logger = logging.getLogger(__name__)
 
 
 def set_weights(network: torch.nn.Module, weights: Weights) -> None:
@@ -37,29 +43,64 @@ def has_native_bfloat16(device: str) -> bool:
 
 
 class TorchRunner:
-    def __init__(
-        self, network: torch.nn.Module, device: str, precision: torch.dtype | None = None
-    ) -> None:
-        self.batch_size = 128 if device == "cpu" else 2048
-        self._network = network.to(device, precision).eval()
+    def __init__(self, network: torch.nn.Module, device: str, precision: str = "float32") -> None:
+        self.batch_size = self._full_size = _CPU_BATCH if device == "cpu" else _GPU_BATCH
         self._device = device
-        self._precision = precision
+        self._precision = getattr(torch, precision)
+        try:
+            self._network = network.to(device, self._precision).eval()
+        except torch.OutOfMemoryError:
+            raise SetupError("the GPU has no room for the model: use the device 'cpu'") from None
 
-    @torch.inference_mode()
+    @contextmanager
+    def _computing(self) -> Iterator[None]:
+        try:
+            with torch.inference_mode():
+                yield
+        except torch.OutOfMemoryError:
+            if self.batch_size == 1:
+                self.batch_size = self._full_size  # smaller batches were no cure
+                raise SetupError("the GPU is out of memory, even for a batch of one") from None
+            self.batch_size = max(1, self.batch_size // 2)
+            logger.warning("the GPU is out of memory: trying batches of %d", self.batch_size)
+            raise BatchTooLargeError("the GPU is out of memory") from None
+
+    def _tensor(self, given: Tensor) -> torch.Tensor:
+        return torch.as_tensor(given, device=self._device)
+
     def run(self, part: str, *inputs: Tensor) -> Sequence[Tensor]:
-        tensors = (torch.as_tensor(given, device=self._device) for given in inputs)
-        tensors = (x.to(dtype=self._precision) if x.is_floating_point() else x for x in tensors)
-        outputs: Sequence[Tensor] = getattr(self._network, part)(*tensors)
-        return outputs
+        with self._computing():
+            tensors = (
+                x.to(dtype=self._precision) if x.is_floating_point() else x
+                for x in map(self._tensor, inputs)
+            )
+            outputs: Sequence[Tensor] = getattr(self._network, part)(*tensors)
+            return outputs
 
     def fetch(self, part: str, *inputs: Tensor) -> Sequence[NDArray[np.float32]]:
-        return [output.float().cpu().numpy() for output in self.run(part, *inputs)]
+        return list(map(self.to_numpy, self.run(part, *inputs)))
 
-    def take(self, matrix: Tensor, rows: Sequence[int], columns: Sequence[int]) -> list[float]:
-        places = torch.tensor([rows, columns], device=self._device)
-        values: list[float] = matrix[places[0], places[1]].tolist()
+    def to_numpy(self, tensor: Tensor) -> NDArray[np.float32]:
+        values: NDArray[np.float32] = tensor.cpu().float().numpy()
         return values
 
-    def top(self, matrix: Tensor, k: int) -> NDArray[np.int64]:
-        columns: NDArray[np.int64] = matrix.topk(k, dim=1).indices.cpu().numpy()
-        return columns
+    def rows(self, matrix: Tensor, rows: Tensor, factor: float) -> Tensor:
+        with self._computing():
+            return matrix[self._tensor(rows)] * factor
+
+    def take(self, matrix: Tensor, rows: Tensor, columns: Tensor) -> NDArray[np.float32]:
+        with self._computing():
+            places = self._tensor(np.stack([rows, columns]))
+            return self.to_numpy(matrix[places[0], places[1]])
+
+    def top(self, matrix: Tensor, k: int) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        with self._computing():
+            values, columns = matrix.max(dim=1, keepdim=True) if k == 1 else matrix.topk(k)
+            return columns.cpu().numpy(), self.to_numpy(values)
+
+    def peaks(self, matrix: Tensor, floors: NDArray[np.floating]) -> Peaks:
+        with self._computing():
+            least = matrix.amax(dim=1).minimum(self._tensor(floors).to(matrix.dtype))
+            places = (matrix >= least.unsqueeze(1)).nonzero().T
+            rows, columns = places.cpu().numpy()
+            return rows, columns, self.to_numpy(matrix[places[0], places[1]])

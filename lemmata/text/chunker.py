@@ -5,11 +5,10 @@ between the character's utterance and the narrator's aside. The dash that opens 
 the sentence after any mark but a period: `– Bom dia! – exclamou ela.`
 """
 
+import re
 import unicodedata
 from bisect import bisect_left
 from enum import Enum, auto
-
-import regex
 
 from lemmata.text.language import Language
 from lemmata.text.tokenizer import Tokens
@@ -18,7 +17,8 @@ _TERMINATORS = frozenset(".!?…؟।")
 _WIDE_TERMINATORS = frozenset("。！？")  # no space follows these
 _DASHES = frozenset(["-", "--", "–", "—", "―"])
 _BULLETS = frozenset("•◦▪‣*")
-_LINE_BREAK = regex.compile(r"\r\n?|[\n\x85\u2028]|(?P<paragraph>[\f\u2029])")
+_LINE_BREAK = re.compile("[\r\n\x85\u2028\f\u2029](?:(?<=\r)\n)?")
+_PARAGRAPH_BREAKS = ("\f", "\u2029")
 _MAX_WRAPPED_CHARS = 160  # a longer line was not wrapped, so its writer meant it to end
 _LOOK_AROUND = 4  # how many quotation marks, brackets and dashes may stand at a boundary
 
@@ -77,7 +77,7 @@ def _line_breaks(text: str, spans: list[tuple[int, int]]) -> dict[int, _Break]:
     line_start = 0
     for match in _LINE_BREAK.finditer(text):
         at = bisect_left(spans, (match.end(), 0))
-        if at in breaks or match["paragraph"]:
+        if at in breaks or match[0] in _PARAGRAPH_BREAKS:
             breaks[at] = _Break.PARAGRAPH
         else:
             is_long = match.start() - line_start > _MAX_WRAPPED_CHARS

@@ -5,9 +5,8 @@ from bisect import bisect_right
 
 import regex
 
-from lemmata.corpus.gold import INVISIBLE
+from lemmata.corpus.gold import INVISIBLE, is_clean
 
-_ANY_INVISIBLE = regex.compile(f"[{INVISIBLE}]")
 _BOM = "\ufeff"
 _CHANGEABLE = regex.compile(rf"[{INVISIBLE}]++|\p{{L}}\p{{M}}{{1,8}}")
 
@@ -20,7 +19,7 @@ class CleanText:
         # From `_positions[i]` on, an offset in the original is larger by `_shifts[i]`.
         self._positions, self._shifts = [0], [0]
         self.text = original
-        if _ANY_INVISIBLE.search(original) or not unicodedata.is_normalized("NFC", original):
+        if not is_clean(original):
             self.text = _CHANGEABLE.sub(self._replace, original)
 
     def _replace(self, match: regex.Match[str]) -> str:

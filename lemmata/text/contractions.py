@@ -25,6 +25,7 @@ COMPOSITE = "+"  # the XPOS of a composite tag
 _CONTEXT = 1  # tokens each side; more were slower and no better on held-out Bosque sentences
 _NAME_CONTEXT = 2
 _BEAM = 3
+_TAGGER_CACHE = 2048
 
 Words = tuple[str, ...]
 
@@ -76,7 +77,8 @@ class Splitter:
             return cls(language, habits, dictionary, None, None)
         tokens = Dictionary.from_bytes(folder.read(TAGGER_DICTIONARY_FILE))
         transitions = Transitions.from_bytes(folder.read(TAGGER_TRANSITIONS_FILE), tokens.tags)
-        return cls(language, habits, dictionary, CandidateGenerator(tokens), transitions)
+        tagger = CandidateGenerator(tokens, n_cached=_TAGGER_CACHE)
+        return cls(language, habits, dictionary, tagger, transitions)
 
     def split(self, tokens: Sequence[str]) -> dict[int, Words]:
         """The words of each token of a sentence that has several, by the token's place."""

@@ -43,12 +43,18 @@ class Segment(NamedTuple):
         return zip(cls.of_sentences(s.forms for s in copies), originals, strict=True)
 
     @classmethod
-    def of_spans(cls, text: str, spans: Sequence[tuple[int, int]], offset: int) -> "Segment":
+    def of_spans(
+        cls,
+        text: str,
+        spans: Sequence[tuple[int, int]],
+        offset: int,
+        forms: list[str] | None = None,
+    ) -> "Segment":
         """`text` itself begins at `offset`."""
         return cls(
             text[spans[0][0] : spans[-1][1]],
             offset + spans[0][0],
-            [text[start:end] for start, end in spans],
+            forms or [text[start:end] for start, end in spans],
             [(offset + start, offset + end) for start, end in spans] if offset else spans,
         )
 
@@ -91,8 +97,10 @@ class Segmenter:
         spans = clean.original_spans(tokens.spans)
         segments = []
         for first, after in pairwise([*starts, len(spans)]):
-            segment = Segment.of_spans(text, spans[first:after], offset)
-            split = self.splitter.split(tokens.forms[first:after]) if self.splitter else None
+            forms = tokens.forms[first:after]
+            as_written = forms if clean.text is text else None
+            segment = Segment.of_spans(text, spans[first:after], offset, as_written)
+            split = self.splitter.split(forms) if self.splitter else None
             segments.append(segment.with_words(split) if split else segment)
         return segments
 

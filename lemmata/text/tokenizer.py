@@ -62,7 +62,8 @@ class Tokenizer:
         self._pattern = regex.compile(rf"(?=\S){_any_of([*kinds, *_OTHERS])}")
 
     def tokenize(self, text: str) -> Tokens:
-        spans = [match.span() for match in self._pattern.finditer(text)]
+        # Not concurrent, or it would let go of the interpreter's lock for every token.
+        spans = [match.span() for match in self._pattern.finditer(text, concurrent=False)]
         forms = [text[start:end] for start, end in spans]
         tokens = Tokens([], [])
         done = 0

@@ -40,10 +40,12 @@ def load_transformer(
     network = TransformerNetwork(pretrained, settings, tables.sizes(), labels)
     set_weights(network, load_weights(weights))
 
-    device = hardware.torch_device if hardware.uses_cuda else "cpu"
     torch.set_num_threads(hardware.n_threads)
-    halved = settings.bfloat16 and has_native_bfloat16(device)
-    runner = TorchRunner(network, device, torch.bfloat16 if halved else None)
+    if hardware.uses_cuda:
+        runner = TorchRunner(network, hardware.torch_device, hardware.precision)
+    else:
+        halved = settings.bfloat16 and has_native_bfloat16("cpu")
+        runner = TorchRunner(network, "cpu", "bfloat16" if halved else "float32")
     pieces = Pieces(Tokenizer.from_str(folder.read(TOKENIZER_FILE).decode()), config)
     calibration = folder.tuning("transformer", Calibration)
     return CrfEngine(runner, settings, calibration, tables, weights, generator, pieces)
