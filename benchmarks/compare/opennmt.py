@@ -10,19 +10,23 @@ import sys
 import time
 from collections import Counter
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import torch
 from onmt.bin import translate
 
 import lemmata
+from lemmata.bpe.lines import LineMaker
+from lemmata.bpe.vocabulary import Vocabulary
 from lemmata.corpus.gold import GoldCorpus
 from lemmata.lexicon.dictionary import DICTIONARY_FILE, Dictionary
 from lemmata.nmt.convert import engine_files, network_from_checkpoint
+from lemmata.nmt.engine import BPE_FILE
 from lemmata.nmt.epochs import Epochs
 from lemmata.nmt.examples import Examples, learn_lines
-from lemmata.nmt.settings import PRESETS
+from lemmata.nmt.settings import PRESETS, Seq2SeqSettings
 from lemmata.nmt.training import CHECKPOINT_NAME, fit
-from lemmata.runtime.folder import Card, write_folder
+from lemmata.runtime.folder import Card, ModelFolder, write_folder
 from lemmata.runtime.runner import Hardware
 
 SETTINGS = PRESETS["paper"].model_copy(
@@ -30,7 +34,7 @@ SETTINGS = PRESETS["paper"].model_copy(
 )
 TRAINING_SENTENCES = 2000
 TEST_SENTENCES = 150
-BATCH_SIZE = 256  # faster than its default of 30
+BATCH_SIZES = {"cpu": 256, "cuda": 2048}  # faster than its default of 30
 
 
 def sample(corpus: GoldCorpus, n: int) -> GoldCorpus:
@@ -38,20 +42,38 @@ def sample(corpus: GoldCorpus, n: int) -> GoldCorpus:
     return GoldCorpus(sentences, Counter(word for words in sentences for word in words), {})
 
 
-def onmt_seconds(work: Path, source: str, batch_size: int) -> float:
-    sys.argv = ["onmt_translate", "-model", f"{work / CHECKPOINT_NAME}", "-src", f"{work / source}"]
-    sys.argv += [
-        "-output",
-        f"{work / 'onmt.out'}",
-        "-beam_size",
-        "1",
-        "-batch_size",
-        f"{batch_size}",
-    ]
+def race(model: Path, checkpoint: Path, tokens: list[list[str]], device: str) -> dict[str, float]:
+    """The words a second of both decoders, without the time that they take to load."""
+    analyzer = lemmata.load(model, device=device, threads=1, decoding="free")
+    folder = ModelFolder.open(model)
+    settings = folder.settings("seq2seq", Seq2SeqSettings)
+    vocabulary = Vocabulary(folder.read(BPE_FILE), analyzer.dictionary.tags)
+    lines = LineMaker(vocabulary, settings.window, settings.context_pieces)
+    sources = [vocabulary.line(ids) for forms in tokens for ids in lines.sources(forms, forms)]
+
+    def theirs(given: list[str]) -> float:
+        with TemporaryDirectory() as scratch:
+            Path(scratch, "src").write_text("\n".join(given) + "\n", "utf-8")
+            sys.argv = ["onmt_translate", "-model", str(checkpoint), "-beam_size", "1"]
+            sys.argv += ["-src", f"{scratch}/src", "-output", f"{scratch}/out"]
+            sys.argv += [
+                "-batch_size",
+                str(BATCH_SIZES[device]),
+                *["-gpu", "0"] * (device == "cuda"),
+            ]
+            start = time.perf_counter()
+            with torch.serialization.safe_globals([argparse.Namespace]):
+                translate.main()
+            return time.perf_counter() - start
+
+    torch.set_num_threads(1)
+    loading = min(theirs(sources[:1]) for _ in range(2))
+    seconds = {"onmt_translate": theirs(sources) - loading}
+    analyzer.analyze_tokens(tokens[:1])
     start = time.perf_counter()
-    with torch.serialization.safe_globals([argparse.Namespace]):
-        translate.main()
-    return time.perf_counter() - start
+    analyzer.analyze_tokens(tokens)
+    seconds["seq2seq"] = time.perf_counter() - start
+    return {name: len(sources) / elapsed for name, elapsed in seconds.items()}
 
 
 def main() -> None:
@@ -76,29 +98,9 @@ def main() -> None:
 
     words = sample(GoldCorpus.read([test]), TEST_SENTENCES)
     tokens = [[word.form for word in sentence] for sentence in words.sentences]
-    sources = [
-        lines.vocabulary.line(
-            lines.source(list(map(lines.context, forms)), at, lines.pieces(form, form))
-        )
-        for forms in tokens
-        for at, form in enumerate(forms)
-    ]
-    (work / "all.src").write_text("\n".join(sources) + "\n", "utf-8")
-    (work / "one.src").write_text(sources[0] + "\n", "utf-8")
     del corpus, epochs
-
-    torch.set_num_threads(1)
-    loading = onmt_seconds(work, "one.src", BATCH_SIZE)
-    theirs = onmt_seconds(work, "all.src", BATCH_SIZE) - loading
-    analyzer = lemmata.load(work / "model", device="cpu", threads=1, decoding="free")
-    start = time.perf_counter()
-    analyzer.analyze_tokens(tokens)
-    seconds = {"onmt_translate": theirs, "seq2seq": time.perf_counter() - start}
-    print(
-        json.dumps(
-            {f"{name}, paper size": {"large": len(sources) / s} for name, s in seconds.items()}
-        )
-    )
+    speeds = race(work / "model", work / CHECKPOINT_NAME, tokens, "cpu")
+    print(json.dumps({f"{name}, paper size": {"large": x} for name, x in speeds.items()}))
 
 
 if __name__ == "__main__":
