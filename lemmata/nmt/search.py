@@ -51,7 +51,7 @@ class Windows:
         windows = parents = np.array(wanted, dtype=np.int64)
         written = np.full((len(windows), 1), BOS)
         totals: _Floats = np.zeros(len(windows))
-        lengths = np.zeros(len(windows), dtype=np.int64)
+        lengths: _Ints = np.zeros(len(windows), dtype=np.int64)
         finished = np.zeros(len(windows), dtype=bool)
         state = self._state
         while len(windows):
@@ -73,9 +73,8 @@ class Windows:
             over = (x[~goes_on].tolist() for x in (windows, written[:, 1:], lengths, totals))
             for window, its, length, total in zip(*over, strict=True):
                 found[window].append(Decoded(tuple(its[:length]), total))
-            windows, parents, written, totals, lengths, finished = (
-                x[goes_on] for x in (windows, parents, written, totals, lengths, finished)
-            )
+            windows, parents, written = windows[goes_on], parents[goes_on], written[goes_on]
+            totals, lengths, finished = totals[goes_on], lengths[goes_on], finished[goes_on]
         return list(found.values())
 
     def score(
