@@ -17,4 +17,4 @@ __all__ = [
     "Word",
     "load",
 ]
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -12,7 +12,7 @@ class TransformerSettings(BaseModel):
     max_layers: int = Field(9, ge=1)  # the upper ones know little of morphology
     frozen_layers: int = Field(3, ge=0)  # the embeddings are always frozen
     learning_rate: float = Field(1e-4, gt=0)
-    head_epochs: int = Field(0, ge=0)  # before the encoder joins in; each costs 1/30 as much
+    head_epochs: int = Field(0, ge=0)  # before the encoder joins in; they are far quicker
 
 
 HEAD = CrfSettings(
