@@ -124,6 +124,20 @@ def test_synthetic_examples_have_their_weight_and_resume_in_place(data, syntheti
     assert list(unbroken.batches(1)) == list(resumed.batches(1))
 
 
+def test_synthetic_epochs_go_on_from_a_finished_run(cli, data, seq2seq_model, tmp_path):
+    (tmp_path / "r.toml").write_text((data / "tiny.toml").read_text() + "synthetic_epochs = 1\n")
+    checkpoints = shutil.copytree(data / "checkpoints", tmp_path / "checkpoints")
+    options = ["--recipe", tmp_path / "r.toml", "--checkpoints", checkpoints, "--threads", 1]
+    options += ["--train", data / "train.conllu", "--synthetic", data / "dev.conllu"]
+    result = cli("train", *options, "--out", tmp_path / "m")
+    assert "resuming" in result.err
+    assert "epoch 1/1" in result.err
+    weights = [(m / "seq2seq/weights.npz").read_bytes() for m in (seq2seq_model, tmp_path / "m")]
+    assert weights[0] != weights[1]
+    words = lemmata.load(tmp_path / "m", decoding="free").analyze("A vár vár almát.").words
+    assert [word.lemma for word in words] == ["a", "vár", "vár", "alma", "."]
+
+
 @pytest.mark.parametrize("engine", ["hmm", "seq2seq"])
 def test_synthetic_labels_never_override_gold_ones(cli, data, synthetic, tmp_path, engine):
     (tmp_path / "r.toml").write_text(

@@ -23,6 +23,7 @@ class Seq2SeqSettings(BaseModel):
     input_feed: bool = True
 
     epochs: int = Field(13, ge=1)
+    synthetic_epochs: int = Field(0, ge=0)
     batch_size: int = Field(64, ge=1)
     optimizer: Literal["sgd", "adam"] = "sgd"
     learning_rate: float = Field(1.0, gt=0)
@@ -37,6 +38,11 @@ class Seq2SeqSettings(BaseModel):
     def is_large(self) -> bool:
         """Whether a CPU spends nearly all of the engine's time in the network."""
         return self.layers * self.hidden_width**2 >= _LARGE
+
+    def second_stage(self) -> Self:
+        """The `synthetic_epochs`, which follow `epochs` of gold alone, at a lower rate."""
+        schedule = {"learning_rate": self.learning_rate / 4, "decay": 0.35, "decay_from_epoch": 2}
+        return self.model_copy(update=schedule | {"epochs": self.synthetic_epochs})
 
     @model_validator(mode="after")
     def _check_tied_widths(self) -> Self:

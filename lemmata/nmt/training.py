@@ -50,15 +50,16 @@ def fit(
     dev: Examples | None,
     hardware: Hardware,
     checkpoints: Path,
+    start: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """Trains to the end of the schedule, from the checkpoint if there is one; returns the last."""
+    """Trains to the end of the schedule, from the checkpoint if there is one; returns the last.
+    `start` is another run's, whose weights a new run begins with."""
     with training_on(hardware) as device:
-        return _fit(epochs, dev, device, checkpoints)
+        return _fit(epochs, dev, _Run(epochs, device, checkpoints, start))
 
 
-def _fit(epochs: Epochs, dev: Examples | None, device: str, checkpoints: Path) -> dict[str, Any]:
+def _fit(epochs: Epochs, dev: Examples | None, run: "_Run") -> dict[str, Any]:
     settings = epochs.settings
-    run = _Run(epochs, device, checkpoints)
     dev_batches = []
     if dev:
         every = 1 + len(dev.places) // _MAX_DEV_EXAMPLES
@@ -83,7 +84,9 @@ def _fit(epochs: Epochs, dev: Examples | None, device: str, checkpoints: Path) -
 class _Run:
     """OpenNMT's objects for one training run."""
 
-    def __init__(self, epochs: Epochs, device: str, checkpoints: Path) -> None:
+    def __init__(
+        self, epochs: Epochs, device: str, checkpoints: Path, start: dict[str, Any] | None
+    ) -> None:
         settings, seed = epochs.settings, epochs.seed
         self.path = checkpoints / CHECKPOINT_NAME
         self._seed = seed
@@ -106,7 +109,7 @@ class _Run:
         vocabs = dict_to_vocabs({"src": symbols, "tgt": symbols, "data_task": "seq2seq"})
 
         torch.manual_seed(seed)
-        self._model = build_base_model(options, vocabs, device == "cuda", checkpoint)
+        self._model = build_base_model(options, vocabs, device == "cuda", checkpoint or start)
         if settings.bfloat16 and has_native_bfloat16(device):
             for module in (self._model, self._model.generator):
                 module.forward = torch.autocast("cpu", torch.bfloat16)(module.forward)

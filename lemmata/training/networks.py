@@ -20,15 +20,20 @@ def _seq2seq(recipe: Recipe, material: Material, hardware: Hardware, checkpoints
 
     settings = recipe.seq2seq
     material = material._replace(analyser=None, vectors=None)
-    with claim(checkpoints, _job(recipe, material, settings.model_dump())):
-        lines = learn_lines(material.gold, settings)
-        gold = Examples(material.gold, lines)
-        checkpoint = fit(
-            Epochs(gold, settings, recipe.seed, material.synthetic, material.synthetic_weight),
-            Examples(material.dev, lines) if material.dev else None,
-            hardware,
-            checkpoints,
-        )
+    stages = [(checkpoints, settings, material)]
+    if material.synthetic and settings.synthetic_epochs:
+        stages = [
+            (checkpoints, settings, material._replace(synthetic=None, synthetic_weight=0)),
+            (checkpoints / "synthetic", settings.second_stage(), material),
+        ]
+    lines = learn_lines(material.gold, settings)
+    gold = Examples(material.gold, lines)
+    dev = Examples(material.dev, lines) if material.dev else None
+    checkpoint: dict[str, Any] = {}
+    for seed, (folder, its, data) in enumerate(stages, recipe.seed):
+        with claim(folder, _job(recipe, data, its.model_dump(exclude={"synthetic_epochs"}))):
+            epochs = Epochs(gold, its, seed, data.synthetic, data.synthetic_weight)
+            checkpoint = fit(epochs, dev, hardware, folder, checkpoint or None)
     return engine_files(network_from_checkpoint(checkpoint, settings), lines.vocabulary)
 
 
