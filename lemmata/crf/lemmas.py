@@ -36,7 +36,8 @@ class Lemmatizer:
         """`hints` has each form's STRENGTH, then the columns that the guesser takes. `vectors`
         gives those of the forms at some places."""
         rows_of = self._generator.dictionary.rows
-        found: list[Any] = []
+        found: dict[int, Weights] = {}
+        known: list[bool] = []
         unseen: list[int] = []
         columns = (tag_ids.tolist(), hints[:, 0].tolist())
         for at, (form, tag_id, strength) in enumerate(zip(forms, *columns, strict=True)):
@@ -48,16 +49,17 @@ class Lemmatizer:
             if not weights and may_be_seen:
                 for other in with_fewer_capitals(form):
                     weights = weights or self._closest(rows_of(other), tag_id)
-            found.append(_ranked(weights, bool(rows)) if weights else bool(rows))
-            if not weights:
+            known.append(bool(rows))
+            if weights:
+                found[at] = weights
+            else:
                 unseen.append(at)
         size = self._runner.batch_size
         for start in range(0, len(unseen), size):
             part = unseen[start : start + size]
             its = [forms[at] for at in part], tag_ids[part], hints[part, 1:], vectors(part)
-            for at, weights in zip(part, self._guesser.guess(*its), strict=True):
-                found[at] = _ranked(weights, found[at])
-        return found
+            found.update(zip(part, self._guesser.guess(*its), strict=True))
+        return [_ranked(found[at], is_known) for at, is_known in enumerate(known)]
 
     def _closest(self, rows: Sequence[Row], tag_id: int) -> Weights:
         """The lemmas with this tag or this category."""

@@ -1,4 +1,4 @@
-"""A large set of words in a twentieth of the memory of a Python set."""
+"""A large set of words in a fraction of the memory of a Python set."""
 
 import re
 from bisect import bisect_right

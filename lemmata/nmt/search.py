@@ -98,7 +98,7 @@ class Windows:
             lengths = np.maximum(shared[:-1], shared[1:]) + 1
         # [depth, target]: a number for the target's first `depth` symbols.
         beginnings = (shared[:-1] < np.arange(lengths.max() + 1)[:, None]).cumsum(axis=1)
-        bonuses = np.array(pruning.bonuses if pruning else ())[order if pruning else slice(0)]
+        bonuses = np.array(pruning.bonuses)[order] if pruning else 0.0
 
         totals, parents, state = np.zeros(len(order)), windows.copy(), self._state
         read = np.full(len(order), BOS)
