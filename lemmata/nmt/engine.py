@@ -85,7 +85,7 @@ class Seq2SeqEngine:
 
     def log_probabilities(self, questions: Sequence[Question]) -> list[list[float]]:
         """What the network alone makes of each question's analyses, up to where they part.
-        The rest of each would take twice as long again, and gains nothing on dev sets."""
+        The rest of each would take twice as long again, and gains little on dev sets."""
         lines = self._lines
         sources = []
         for forms, position, _ in questions:
