@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import lemmata
-from lemmata.corpus.gold import normalize
+from lemmata.formats.normalization import normalize
 
 load = cache(lemmata.load)
 cases = map(json.loads, Path(sys.argv[1]).read_text("utf-8").splitlines())

@@ -21,7 +21,7 @@ from pydantic_core import to_json
 
 import lemmata
 from benchmarks.compare.interfaces import CORES, server
-from lemmata.corpus.files import read_lines
+from lemmata.formats.files import read_lines
 
 N_SENTENCES, N_NEW = 3000, 100_000
 OVERLOAD, OVERLOAD_SECONDS, OVERLOAD_CLIENTS = 10, 5, 900

@@ -11,9 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import lemmata
-from lemmata.corpus.reader import read_corpus
-from lemmata.corpus.sentence import CorpusSentence
-from lemmata.evaluation import evaluate, raw_text
+from lemmata.formats.reader import read_corpus
+from lemmata.formats.sentence import CorpusSentence
+from lemmata.scoring.evaluation import evaluate, raw_text
 
 ANNEX_B = re.compile("consigo|desses?|deste|mas|n[ao]s?|nele|pelas?|pelo", re.IGNORECASE)
 CLOSED = re.compile(r"""[.!?…]["'`»”’)\]]*$""")

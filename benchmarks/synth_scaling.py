@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from lemmata.corpus.files import read_lines
+from lemmata.formats.files import read_lines
 
 RUNS = [(1_000_000, 2), (3_000_000, 1), (3_000_000, 2), (10_000_000, 2)]  # words, workers
 

@@ -6,15 +6,15 @@ from functools import lru_cache
 from itertools import accumulate, chain, islice, pairwise, repeat
 from typing import TypeVar
 
-from lemmata.corpus.gold import normalized_forms
-from lemmata.corpus.tags import brackets, parse_feats
-from lemmata.document import ABSENT, Alternative, Document, Sentence, Tag, Word
-from lemmata.engine import Engine
+from lemmata.document import ABSENT, Alternative, Choice, Document, Sentence, Tag, Word
 from lemmata.errors import InputError
-from lemmata.lexicon.choosing import Choice, obey_lexicon
-from lemmata.lexicon.dictionary import Dictionary
-from lemmata.lexicon.table import Table
-from lemmata.runtime.folder import ModelFolder
+from lemmata.formats.normalization import normalized_forms
+from lemmata.formats.table import Table
+from lemmata.formats.tags import brackets, parse_feats
+from lemmata.lemmas.choosing import obey_lexicon
+from lemmata.lemmas.dictionary import Dictionary
+from lemmata.model.folder import ModelFolder
+from lemmata.protocols import Engine
 from lemmata.runtime.memory import collector_paused
 from lemmata.runtime.runner import BatchTooLargeError
 from lemmata.text.segmenter import Segment, Segmenter

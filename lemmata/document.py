@@ -1,5 +1,6 @@
 """Plain data: what a corpus says of a word, and what an analyzer returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -17,6 +18,13 @@ class Tag(NamedTuple):
 class Analysis(NamedTuple):
     lemma: str
     tag: Tag
+
+
+class Choice(NamedTuple):
+    """An engine's analyses of one word, best first, each with its probability."""
+
+    ranking: Sequence[tuple[Analysis, float]]
+    known: bool
 
 
 @dataclass(slots=True)

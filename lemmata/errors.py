@@ -36,9 +36,10 @@ def require_extra(extra: str, purpose: str) -> None:
         )
 
 
-def describe_invalid(error: ValidationError) -> str:
-    """`field: problem; field: problem`"""
-    return "; ".join(
-        ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"]]))
+def describe_invalid(error: ValidationError, within: str = "") -> str:
+    """Return `field: problem; field: problem`, with each field's path after `within`."""
+    problems = (
+        (".".join(map(str, [within, *problem["loc"]])).strip("."), problem["msg"])
         for problem in error.errors()
     )
+    return "; ".join(f"{place}: {message}" if place else message for place, message in problems)

@@ -1,38 +1,24 @@
-"""Opens a model folder as analyzers. Holds the table of engines."""
+"""Opens a model folder as analyzers."""
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
 
 from lemmata.analyzer import Analyzer
-from lemmata.crf.engine import CrfEngine
-from lemmata.engine import Engine, Search
+from lemmata.engines import ENGINES
 from lemmata.errors import InputError
-from lemmata.hmm.engine import HmmEngine
-from lemmata.hybrid import Blend, HybridEngine
-from lemmata.lexicon.advice import Advice
-from lemmata.lexicon.candidates import CandidateGenerator
-from lemmata.lexicon.dictionary import DICTIONARY_FILE, Dictionary
-from lemmata.lexicon.table import Table
-from lemmata.nmt.engine import Seq2SeqEngine
-from lemmata.nmt.settings import Seq2SeqSettings
-from lemmata.runtime.folder import ModelFolder
-from lemmata.runtime.runner import Hardware, may_have_cuda
-from lemmata.text.contractions import Splitter
-from lemmata.text.language import load_language
+from lemmata.formats.table import Table
+from lemmata.lemmas.advice import Advice
+from lemmata.lemmas.candidates import CandidateGenerator
+from lemmata.lemmas.dictionary import DICTIONARY_FILE, Dictionary
+from lemmata.migration import migrated
+from lemmata.model.folder import ModelFolder
+from lemmata.protocols import Engine, Resources, Search
+from lemmata.runtime.hardware import Hardware, may_have_cuda
 from lemmata.text.segmenter import Segmenter
-from lemmata.transformer.engine import load_transformer
 
-_LOADERS: dict[str, Callable[[ModelFolder, CandidateGenerator, Hardware, Search], Engine]] = {
-    "crf": CrfEngine.load,
-    "seq2seq": Seq2SeqEngine.load,
-    "hmm": HmmEngine.load,
-    "transformer": load_transformer,
-}
-ENGINES = ("hybrid", *_LOADERS)
 DECODINGS = ("grounded", "free")
 
 _Path = str | os.PathLike[str]
@@ -59,14 +45,17 @@ def load(
     search = Search(free=decoding == "free", beam=beam)
     folder = ModelFolder.open(model)
     engines = runnable_engines(folder)
-    if search.free and "seq2seq" in engines:
-        engine = engine or "seq2seq"
+    if search.free:
+        engine = engine or next((name for name in engines if ENGINES[name].decodes_freely), None)
     engine = engine or next(iter(engines), folder.card.engines[0])
     if engine not in engines:
         raise InputError(
             f"model '{folder.name}' has no engine '{engine}' that this Lemmata runs "
             f"(it has: {', '.join(engines) or 'none'})"
         )
+    if search.free and not ENGINES[engine].decodes_freely:
+        able = " or ".join(name for name, spec in ENGINES.items() if spec.decodes_freely)
+        raise InputError(f"free decoding needs the {able} engine")
     table: Table | None
     if isinstance(lexicon, str | os.PathLike):
         table = Table.read(Path(lexicon), encoding)
@@ -80,16 +69,6 @@ def runnable_engines(folder: ModelFolder) -> list[str]:
     return [name for name in folder.card.engines if name in ENGINES]
 
 
-def device_of(folder: ModelFolder, engine: str, hardware: Hardware) -> str:
-    """`auto` leaves a small network on the CPU, where most of its engine's time is Python's. A
-    GPU would add seconds to the start, and more to each short text than it could save."""
-    is_large = engine == "transformer" or (
-        engine in ("seq2seq", "hybrid") and folder.settings("seq2seq", Seq2SeqSettings).is_large
-    )
-    wants_gpu = is_large or (hardware.device == "cuda" and engine != "hmm")
-    return "cuda" if wants_gpu and hardware.uses_cuda else "cpu"
-
-
 class OpenModel:
     """The analyzers of one model share its dictionary, its segmenter and its networks."""
 
@@ -101,30 +80,27 @@ class OpenModel:
         lexicon: Table | None = None,
         analyser: Table | None = None,
     ) -> None:
+        folder = migrated(folder)
         self._folder, self._hardware, self._search = folder, hardware, search
         self._lexicon = lexicon
         dictionary = Dictionary.from_bytes(folder.read(DICTIONARY_FILE))
         advice = Advice(analyser, dictionary) if analyser else None
         self._generator = CandidateGenerator(dictionary, advice)
-        language = load_language(folder.card.language)
-        self._segmenter = Segmenter(language, Splitter.load(folder, language, dictionary))
+        self._segmenter = Segmenter.load(folder, dictionary, lexicon.by_form if lexicon else ())
         self._engines: dict[str, Engine] = {}
 
     def analyzer(self, engine: str) -> Analyzer:
         backend, dictionary = self._engine(engine), self._generator.dictionary
-        device = device_of(self._folder, engine, self._hardware)
+        device = ENGINES[engine].device(self._folder, self._hardware)
         if self._hardware.device == "auto" and may_have_cuda():
             logger.info("%s %s runs on %s", self._folder.name, engine, device)
         parts = (backend, dictionary, self._segmenter, self._lexicon)
         return Analyzer(self._folder, engine, device, *parts)
 
     def _engine(self, name: str) -> Engine:
-        if name == "hybrid":
-            crf = cast(CrfEngine, self._engine("crf"))
-            seq2seq = cast(Seq2SeqEngine, self._engine("seq2seq"))
-            return HybridEngine(crf, seq2seq, self._folder.tuning("hybrid", Blend))
         if name not in self._engines:
-            hardware = replace(self._hardware, device=device_of(self._folder, name, self._hardware))
-            given = (self._folder, self._generator, hardware, self._search)
-            self._engines[name] = _LOADERS[name](*given)
+            spec = ENGINES[name]
+            hardware = replace(self._hardware, device=spec.device(self._folder, self._hardware))
+            resources = self._folder, self._generator, hardware, self._search, self._engine
+            self._engines[name] = spec.load(Resources(*resources))
         return self._engines[name]

@@ -9,8 +9,8 @@ from spacy.parts_of_speech import IDS as PARTS_OF_SPEECH
 from spacy.tokens import Doc, Token
 
 from lemmata.analyzer import Analyzer, batches
-from lemmata.corpus.gold import normalized_forms
 from lemmata.document import Word
+from lemmata.formats.normalization import normalized_forms
 from lemmata.loading import load
 
 _SETTINGS = {"model": None, "engine": None, "device": "auto", "threads": None, "lexicon": None}

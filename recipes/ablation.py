@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 import lemmata
-from lemmata.evaluation import evaluate
-from lemmata.runtime.runner import Hardware
+from lemmata.runtime.hardware import Hardware
+from lemmata.scoring.evaluation import evaluate
 from lemmata.training.driver import train
 from lemmata.training.recipe import read_recipe
 

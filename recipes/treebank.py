@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from lemmata.corpus.files import read_lines
-from lemmata.corpus.reader import read_corpus
-from lemmata.corpus.sentence import CorpusSentence
-from lemmata.corpus.tags import format_feats, parse_feats
+from lemmata.formats.files import read_lines
+from lemmata.formats.reader import read_corpus
+from lemmata.formats.sentence import CorpusSentence
+from lemmata.formats.tags import format_feats, parse_feats
 
 FORM, LEMMA, UPOS, XPOS, FEATS = range(1, 6)
 

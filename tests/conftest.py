@@ -12,7 +12,7 @@ from hypothesis import settings
 
 import lemmata
 from lemmata.cli.main import main
-from lemmata.runtime.runner import Hardware
+from lemmata.runtime.hardware import Hardware
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lemmata
-from lemmata.hybrid import Blend, Doubt
+from lemmata.hybrid.engine import Blend, Doubt
 
 TEXTS = {
     "hu": "A vár mellett vár a fogat, és az ég alatt ég a tűz. Ti miért nem írtatok a dobnak?",
@@ -20,7 +20,7 @@ def test_each_has_three_engines_and_a_card_in_ten_megabytes(bundled, language):
     card = bundled[language].card
     assert card.engines == ["hybrid", "crf", "seq2seq"]
     assert card.licence and card.credits and set(card.scores) == set(card.engines)
-    folder = lemmata.runtime.folder.BUNDLED / language
+    folder = lemmata.model.folder.BUNDLED / language
     assert sum(file.stat().st_size for file in folder.rglob("*.*")) <= 10_000_000
 
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lemmata.crf.chain import FORBIDDEN, Chain
-from lemmata.crf.losses import chain_loss
+from lemmata.crf.train.losses import chain_loss
 
 cases = st.tuples(
     st.integers(0, 10**6), st.integers(1, 3), st.lists(st.integers(1, 6), min_size=1, max_size=3)

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lemmata import InputError
-from lemmata.corpus.gold import GoldCorpus
-from lemmata.corpus.reader import read_corpus
-from lemmata.corpus.tags import brackets, make_tag, target_symbols
+from lemmata.formats.gold import GoldCorpus
+from lemmata.formats.reader import read_corpus
+from lemmata.formats.tags import brackets, make_tag, target_symbols
 
 CONLLU = """# newdoc id = d1
 # text = Vá ao mar

@@ -11,12 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lemmata
-from lemmata.corpus.gold import GoldCorpus
-from lemmata.crf import cache, training
+from lemmata.crf import cache
 from lemmata.crf.labels import Labels
 from lemmata.crf.rules import casing_of, lower_edit, recased
 from lemmata.crf.spelling import Spellings, plain
-from lemmata.crf.vectors import read_vectors
+from lemmata.crf.train import loop as training
+from lemmata.crf.train.vectors import read_vectors
+from lemmata.formats.gold import GoldCorpus
 from lemmata.runtime.export import export
 from lemmata.runtime.layers import SentenceLstm
 from lemmata.runtime.onnx_runner import OnnxRunner

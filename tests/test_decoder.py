@@ -11,16 +11,16 @@ from onmt.inputters.inputter import dict_to_vocabs
 from onmt.model_builder import build_base_model
 
 from lemmata.bpe.vocabulary import BOS, EOS, PAD
-from lemmata.corpus.gold import GoldCorpus
-from lemmata.nmt.convert import engine_files, network_from_checkpoint
+from lemmata.formats.gold import GoldCorpus
 from lemmata.nmt.engine import GRAPH_FILES, WEIGHTS_FILE
-from lemmata.nmt.epochs import Epochs
-from lemmata.nmt.examples import Examples, learn_lines
 from lemmata.nmt.search import Pruning, Windows
 from lemmata.nmt.settings import PRESETS
-from lemmata.nmt.training import fit
+from lemmata.nmt.train.convert import engine_files, network_from_checkpoint
+from lemmata.nmt.train.epochs import Epochs
+from lemmata.nmt.train.examples import Examples, learn_lines
+from lemmata.nmt.train.loop import fit
+from lemmata.runtime.hardware import Hardware
 from lemmata.runtime.onnx_runner import OnnxRunner
-from lemmata.runtime.runner import Hardware
 from lemmata.runtime.torch_runner import TorchRunner
 
 SHAPES = {

@@ -6,10 +6,10 @@ import pytest
 import toy
 from udtools import udeval
 
-from lemmata.corpus.breakdown import calibration, feature_scores
-from lemmata.corpus.reader import read_corpus
 from lemmata.document import Tag
-from lemmata.evaluation import raw_text
+from lemmata.formats.reader import read_corpus
+from lemmata.scoring.breakdown import calibration, feature_scores
+from lemmata.scoring.evaluation import raw_text
 
 SAME = {
     "UPOS": "UPOS",

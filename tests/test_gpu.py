@@ -17,7 +17,7 @@ SENTENCES = [[word[0] for word in words] for words in toy.hungarian(12, 7)]
 SENTENCES += [["„", "A", "zongora", "lát", "kalapot", "”", "."]] * 4
 SERVER = """
 from lemmata.cli.main import main
-from lemmata.runtime.runner import Hardware
+from lemmata.runtime.hardware import Hardware
 Hardware.has_gpu, Hardware.torch_device = lambda _: True, "cpu"
 main()
 """

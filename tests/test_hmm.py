@@ -5,12 +5,12 @@ from collections import Counter
 import pytest
 
 import lemmata
-from lemmata.corpus.gold import GoldCorpus
+from lemmata.formats.gold import GoldCorpus
 from lemmata.hmm import engine
 from lemmata.hmm.states import BOUNDARY
-from lemmata.hmm.training import learn_transitions
-from lemmata.lexicon.candidates import CandidateGenerator
-from lemmata.lexicon.dictionary import Dictionary
+from lemmata.hmm.train import learn_transitions
+from lemmata.lemmas.candidates import CandidateGenerator
+from lemmata.lemmas.dictionary import Dictionary
 
 
 def test_context_settles_tags_and_endings_give_lemmas(hmm_model):

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lemmata
-from lemmata.lexicon.candidates import CandidateGenerator
-from lemmata.lexicon.edits import learn_edit
-from lemmata.lexicon.wordlist import WordList
+from lemmata.lemmas.candidates import CandidateGenerator
+from lemmata.lemmas.edits import learn_edit
+from lemmata.lemmas.wordlist import WordList
 
 WORDS = st.text("abeÄäg-", min_size=1, max_size=10)
 

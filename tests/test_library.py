@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import lemmata
-from lemmata.corpus.synthetic import SyntheticCorpus
+from lemmata.formats.synthetic import SyntheticCorpus
 
 STORED = Path(__file__).parent / "data" / "format-1"
 TEXTS = ["Hangot hallott.", "", "A várban vár a királynő. Ég az ég.", "Zümmögő drónokat reptettek."]

@@ -5,8 +5,8 @@ import unicodedata
 import pytest
 
 from lemmata import InputError
-from lemmata.corpus.gold import GoldCorpus
-from lemmata.lexicon.table import Table
+from lemmata.formats.gold import GoldCorpus
+from lemmata.formats.table import Table
 
 CLEAN = "őzet\tőz\tNOUN Case=Acc,Dat\n3,5\t3,5\nvár\tvár\tV;PRS\n"
 VERTICAL = 'Őzet\tőz\t[/N][Acc]\n"\t"\t[Punct]\n\nVár\tvár\t[/V]\n\n'

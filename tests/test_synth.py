@@ -12,7 +12,7 @@ from distributed import Client
 
 from lemmata import workspace
 from lemmata.cli.main import main
-from lemmata.corpus.reader import read_corpus
+from lemmata.formats.reader import read_corpus
 from lemmata.synth.blocks import RawFile, blocks, sentences_of
 from lemmata.synth.sieve import excluded_keys, keys
 from lemmata.text.language import load_language

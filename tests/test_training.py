@@ -9,12 +9,12 @@ import toy
 from onmt.utils.optimizers import exponential_decay
 
 import lemmata
-from lemmata.corpus.gold import GoldCorpus
-from lemmata.corpus.synthetic import SyntheticCorpus
-from lemmata.nmt.epochs import Epochs
-from lemmata.nmt.examples import Examples, learn_lines
-from lemmata.nmt.options import onmt_options
+from lemmata.formats.gold import GoldCorpus
+from lemmata.formats.synthetic import SyntheticCorpus
 from lemmata.nmt.settings import PRESETS
+from lemmata.nmt.train.epochs import Epochs
+from lemmata.nmt.train.examples import Examples, learn_lines
+from lemmata.nmt.train.options import onmt_options
 from lemmata.training.recipe import read_recipe
 
 ROOT = Path(__file__).parent.parent
@@ -98,7 +98,8 @@ def test_a_bad_recipe_names_the_key(cli, data, tmp_path, recipe, problem):
 def test_each_bundled_model_has_its_recipe(bundled, language):
     recipe = read_recipe(ROOT / "recipes" / language / "recipe.toml", {}, {"preset": "small"})
     card = bundled[language].card
-    assert card.recipe == recipe.model_dump(include=set(card.recipe))
+    fields = recipe.model_dump()
+    assert card.recipe.items() <= (fields | fields["settings"]).items()
     assert (card.licence, card.credits) == (recipe.licence, recipe.credits)
 
 

@@ -13,8 +13,8 @@ import time
 from pathlib import Path
 
 from benchmarks.compare import interfaces, report, systems
-from lemmata.corpus.files import read_lines
-from lemmata.corpus.reader import read_corpus
+from lemmata.formats.files import read_lines
+from lemmata.formats.reader import read_corpus
 
 CORPORA = {"hu": "hu-nerkor", "de": "de-gsd", "pt": "pt-bosque"}
 LARGE_WORDS = 1_000_000

@@ -11,12 +11,12 @@ from pathlib import Path
 
 from benchmarks.compare.opennmt import race
 from lemmata.analyzer import Analyzer
-from lemmata.corpus.reader import read_corpus
-from lemmata.engine import Search
+from lemmata.formats.reader import read_corpus
 from lemmata.loading import OpenModel
-from lemmata.nmt.training import CHECKPOINT_NAME
-from lemmata.runtime.folder import ModelFolder
-from lemmata.runtime.runner import Hardware, usable_cores
+from lemmata.model.folder import ModelFolder
+from lemmata.nmt.train.loop import CHECKPOINT_NAME
+from lemmata.protocols import Search
+from lemmata.runtime.hardware import Hardware, usable_cores
 
 
 class HalfOnCpu(Hardware):

@@ -18,16 +18,16 @@ from onmt.bin import translate
 import lemmata
 from lemmata.bpe.lines import LineMaker
 from lemmata.bpe.vocabulary import Vocabulary
-from lemmata.corpus.gold import GoldCorpus
-from lemmata.lexicon.dictionary import DICTIONARY_FILE, Dictionary
-from lemmata.nmt.convert import engine_files, network_from_checkpoint
+from lemmata.formats.gold import GoldCorpus
+from lemmata.lemmas.dictionary import DICTIONARY_FILE, Dictionary
+from lemmata.model.folder import Card, ModelFolder, write_folder
 from lemmata.nmt.engine import BPE_FILE
-from lemmata.nmt.epochs import Epochs
-from lemmata.nmt.examples import Examples, learn_lines
 from lemmata.nmt.settings import PRESETS, Seq2SeqSettings
-from lemmata.nmt.training import CHECKPOINT_NAME, fit
-from lemmata.runtime.folder import Card, ModelFolder, write_folder
-from lemmata.runtime.runner import Hardware
+from lemmata.nmt.train.convert import engine_files, network_from_checkpoint
+from lemmata.nmt.train.epochs import Epochs
+from lemmata.nmt.train.examples import Examples, learn_lines
+from lemmata.nmt.train.loop import CHECKPOINT_NAME, fit
+from lemmata.runtime.hardware import Hardware
 
 SETTINGS = PRESETS["paper"].model_copy(
     update={"epochs": 1, "optimizer": "adam", "learning_rate": 0.002, "bfloat16": True}

@@ -115,7 +115,7 @@ def _by_text(analyze: Callable[[str], Words], tag: Callable[[Sequence[str]], Wor
 def train_udpipe(corpus: Path, out: Path, iterations: int) -> None:
     from ufal.udpipe import InputFormat, Sentence, Sentences, Trainer
 
-    from lemmata.corpus.files import read_lines
+    from lemmata.formats.files import read_lines
 
     reader = InputFormat.newConlluInputFormat()
     reader.setText("".join(line for _, line in read_lines(corpus)))

@@ -11,13 +11,14 @@ from pydantic_core import to_json
 
 from lemmata.analyzer import Analyzer, batches, make_sentence
 from lemmata.app.schemas import AnalyzeRequest, BatchRequest
-from lemmata.corpus.gold import normalized_forms
-from lemmata.corpus.reader import read_file
-from lemmata.corpus.sentence import CorpusSentence
-from lemmata.corpus.writer import as_annotated, as_conllu
+from lemmata.document import Choice
 from lemmata.errors import InputError
-from lemmata.lexicon.choosing import Choice, obey_lexicon
-from lemmata.lexicon.table import Table
+from lemmata.formats.normalization import normalized_forms
+from lemmata.formats.reader import read_file
+from lemmata.formats.sentence import CorpusSentence
+from lemmata.formats.table import Table
+from lemmata.formats.writer import as_annotated, as_conllu
+from lemmata.lemmas.choosing import obey_lexicon
 from lemmata.text.segmenter import Segment
 
 CONLLU = "text/x-conllu"

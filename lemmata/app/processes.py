@@ -12,15 +12,15 @@ from tempfile import TemporaryDirectory
 
 from lemmata.analyzer import Analyzer
 from lemmata.app.settings import ServerSettings
-from lemmata.engine import Search
 from lemmata.errors import InputError, LemmataError, SetupError
-from lemmata.lexicon.table import Table
+from lemmata.formats.table import Table
 from lemmata.loading import OpenModel, runnable_engines
+from lemmata.model.folder import ModelFolder, bundled_names
 from lemmata.progress import log_to_stderr
-from lemmata.runtime.folder import ModelFolder, bundled_names
+from lemmata.protocols import Search
+from lemmata.runtime.hardware import Hardware, usable_cores
 from lemmata.runtime.memory import calm_collector
 from lemmata.runtime.parallel import follow_parent
-from lemmata.runtime.runner import Hardware, usable_cores
 
 _BACKLOG = 2048
 _GRACE_SECONDS = 120  # after SIGTERM, for clients that never take their answers

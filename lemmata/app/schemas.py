@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from lemmata.corpus.gold import normalize
 from lemmata.document import Document
+from lemmata.formats.normalization import normalize
 
 MAX_ALTERNATIVES = 20
 MAX_LEXICON_ENTRIES = 10_000

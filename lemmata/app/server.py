@@ -8,8 +8,7 @@ from fastapi import FastAPI, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from lemmata import __version__
-from lemmata.app import metrics, openapi
-from lemmata.app.page import page_response
+from lemmata.app import metrics, openapi, page
 from lemmata.app.requests import check_key, parse, read_body
 from lemmata.app.schemas import (
     AnalyzeRequest,
@@ -78,9 +77,6 @@ def create_app(service: Service) -> FastAPI:
         check_key(request, settings.api_key)
         return Response(metrics.exposition(), media_type=CONTENT_TYPE_LATEST)
 
-    @app.get("/", include_in_schema=False)
-    async def page() -> Response:
-        return page_response()
-
+    app.include_router(page.router)
     openapi.describe_requests(app, settings.api_key is not None)
     return app

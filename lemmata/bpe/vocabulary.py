@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 
 import sentencepiece
 
-from lemmata.corpus.tags import target_symbols
 from lemmata.document import Tag
+from lemmata.formats.tags import target_symbols
 
 UNK, PAD, BOS, EOS = range(4)  # OpenNMT's ids
 _N_RESERVED = 4 + 256  # the specials, then a piece for each byte

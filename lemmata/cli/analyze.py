@@ -9,16 +9,17 @@ from pathlib import Path
 
 from lemmata.analyzer import Analyzer, batches
 from lemmata.cli.options import add_analyzer, load_analyzer
-from lemmata.corpus.files import STDIN, format_suffix, read_lines
-from lemmata.corpus.reader import CONLLU_SUFFIXES, read_file
-from lemmata.corpus.sentence import CorpusSentence
-from lemmata.corpus.writer import FORMATS, as_annotated
+from lemmata.engines import ENGINES
 from lemmata.errors import InputError
-from lemmata.loading import device_of
-from lemmata.runtime.folder import ModelFolder
+from lemmata.formats.files import STDIN, format_suffix, read_lines
+from lemmata.formats.reader import CONLLU_SUFFIXES, read_file
+from lemmata.formats.sentence import CorpusSentence
+from lemmata.formats.writer import FORMATS, as_annotated
+from lemmata.loading import runnable_engines
+from lemmata.model.folder import ModelFolder
+from lemmata.runtime.hardware import Hardware
 from lemmata.runtime.memory import calm_collector
 from lemmata.runtime.parallel import CAN_FORK, forked_map
-from lemmata.runtime.runner import Hardware
 from lemmata.text.segmenter import Segment
 
 _MAX_PART_CHARS = 1 << 16
@@ -89,8 +90,8 @@ def _n_processes(arguments: Namespace) -> int:
     if not (is_large and CAN_FORK):
         return 1
     folder = ModelFolder.open(arguments.model)
-    engines = [name for name in folder.card.engines if arguments.engine in (name, None)]
-    on_torch = any(e == "transformer" or device_of(folder, e, hardware) != "cpu" for e in engines)
+    specs = [ENGINES[name] for name in runnable_engines(folder) if arguments.engine in (name, None)]
+    on_torch = any(spec.needs_torch or spec.device(folder, hardware) != "cpu" for spec in specs)
     return 1 if on_torch else hardware.n_threads
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from lemmata.cli.options import add_analyzer, load_analyzer
-from lemmata.corpus.breakdown import GROUPS
-from lemmata.corpus.metrics import MEASURES
-from lemmata.corpus.writer import align
-from lemmata.evaluation import evaluate
+from lemmata.formats.writer import align
+from lemmata.scoring.breakdown import GROUPS
+from lemmata.scoring.evaluation import evaluate
+from lemmata.scoring.metrics import MEASURES
 
 
 def add_arguments(parser: ArgumentParser) -> None:

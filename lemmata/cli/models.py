@@ -1,8 +1,8 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from lemmata.corpus.writer import align
-from lemmata.runtime.folder import ModelFolder, bundled_names
+from lemmata.formats.writer import align
+from lemmata.model.folder import ModelFolder, bundled_names
 
 
 def add_arguments(parser: ArgumentParser) -> None:

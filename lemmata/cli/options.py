@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lemmata.analyzer import Analyzer
 from lemmata.loading import DECODINGS, load
-from lemmata.runtime.runner import DEVICES
+from lemmata.runtime.hardware import DEVICES
 
 
 def add_hardware(parser: ArgumentParser) -> None:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from lemmata.cli.options import add_encodings, table_encoding
 from lemmata.errors import InputError, require_extra
-from lemmata.runtime.runner import DEVICES
+from lemmata.runtime.hardware import DEVICES
 from lemmata.synth.settings import LAYOUTS, SynthSettings
 
 

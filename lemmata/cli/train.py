@@ -3,8 +3,8 @@ from pathlib import Path
 
 from lemmata.cli.evaluate import score_table
 from lemmata.cli.options import add_encodings, add_hardware, table_encoding
-from lemmata.nmt.settings import PRESETS
-from lemmata.runtime.runner import Hardware
+from lemmata.engines import DEFAULT_ENGINE, ENGINES, PRESETS
+from lemmata.runtime.hardware import Hardware
 from lemmata.training.driver import train
 from lemmata.training.prepare import prepare
 from lemmata.training.recipe import read_recipe
@@ -29,7 +29,7 @@ def _add_corpus_arguments(parser: ArgumentParser, default_preset: str) -> None:
 
 
 def add_train_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--engine", help="hybrid (default), crf, seq2seq, hmm or transformer")
+    parser.add_argument("--engine", help=f"{', '.join(ENGINES)} (default: {DEFAULT_ENGINE})")
     parser.add_argument("--language", help="a code such as hu; it picks the tokenizer's lists")
     _add_corpus_arguments(parser, "small")
     parser.add_argument("--synthetic", type=Path, metavar="DIR", help="the output of lemmata synth")

@@ -8,7 +8,7 @@ import numpy as np
 from lemmata.crf.chain import FORBIDDEN, Floats, Ints
 from lemmata.crf.labels import Labels
 from lemmata.document import Tag
-from lemmata.lexicon.candidates import CandidateGenerator
+from lemmata.lemmas.candidates import CandidateGenerator
 
 
 class Bias(NamedTuple):

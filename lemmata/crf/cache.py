@@ -12,7 +12,7 @@ from lemmata.crf.bias import Bias, Biaser
 from lemmata.crf.chain import Floats, Ints
 from lemmata.crf.features import Tables
 from lemmata.crf.lemmas import Lemmas, Lemmatizer
-from lemmata.lexicon.candidates import MAX_WORD_CHARS
+from lemmata.lemmas.candidates import MAX_WORD_CHARS
 from lemmata.runtime.runner import Runner
 
 _CAPACITY = 20_000  # forms, of about half a kilobyte each

@@ -17,12 +17,11 @@ from lemmata.crf.labels import Labels
 from lemmata.crf.lemmas import Lemmatizer
 from lemmata.crf.settings import Calibration, CrfSettings
 from lemmata.crf.tagging import Read, Tagged, Tagger
-from lemmata.document import Analysis
-from lemmata.engine import Search
-from lemmata.lexicon.candidates import CandidateGenerator
-from lemmata.lexicon.choosing import Choice
-from lemmata.runtime.folder import ModelFolder
-from lemmata.runtime.runner import Hardware, Runner, open_runner
+from lemmata.document import Analysis, Choice
+from lemmata.lemmas.candidates import CandidateGenerator
+from lemmata.protocols import Resources
+from lemmata.runtime.opening import open_runner
+from lemmata.runtime.runner import Runner
 from lemmata.runtime.weights import WEIGHTS_NAME, load_vectors
 
 TABLES_NAME = "tables.npz"
@@ -73,10 +72,9 @@ class CrfEngine:
         self._context = context or Context()
 
     @classmethod
-    def load(
-        cls, folder: ModelFolder, generator: CandidateGenerator, hardware: Hardware, search: Search
-    ) -> Self:
-        search.refuse_free()
+    def load(cls, resources: Resources) -> Self:
+        """Open the engine of a model folder."""
+        folder, generator, hardware, _, _ = resources
         settings = folder.settings("crf", CrfSettings)
         tables = Tables.from_bytes(folder.read(f"crf/{TABLES_NAME}"))
         weights = folder.read(f"crf/{WEIGHTS_NAME}")

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from lemmata.crf.chain import Ints
 from lemmata.crf.spelling import Case, Hashes, Spellings, case_of, find, plain
-from lemmata.lexicon.edits import Edit
-from lemmata.lexicon.wordlist import WordList
+from lemmata.lemmas.edits import Edit
+from lemmata.lemmas.wordlist import WordList
 
 # The columns of a row. An id of 0 means "none" or "unknown", except in CASE.
 WORD, VECTOR, STRENGTH, ENTRY = range(4)  # these and OWN_TAGS are also the columns of `forms`

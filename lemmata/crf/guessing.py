@@ -6,12 +6,12 @@ from itertools import chain
 
 import numpy as np
 
-from lemmata.corpus.tags import category
 from lemmata.crf.chain import Floats, Ints
 from lemmata.crf.features import Tables
 from lemmata.crf.rules import Casing, recased
-from lemmata.lexicon.candidates import CandidateGenerator
-from lemmata.lexicon.edits import Edit
+from lemmata.formats.tags import category
+from lemmata.lemmas.candidates import CandidateGenerator
+from lemmata.lemmas.edits import Edit
 from lemmata.runtime.runner import Runner
 
 # Chosen on the dev sets of NerKor, Bosque and GSD. Each is a factor on an edit's probability.

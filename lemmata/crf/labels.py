@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmata.corpus.tags import category, parse_feats
 from lemmata.document import ABSENT, Tag
+from lemmata.formats.tags import category, parse_feats
 
 _MAX_CHAINED = 100  # a step of a chain costs the square of this; larger labels get no transitions
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Any
 
-from lemmata.corpus.tags import category
 from lemmata.crf.chain import Floats, Ints
 from lemmata.crf.features import Tables
 from lemmata.crf.guessing import LemmaGuesser, Weights
-from lemmata.lexicon.candidates import CandidateGenerator, with_fewer_capitals
-from lemmata.lexicon.dictionary import Row
+from lemmata.formats.tags import category
+from lemmata.lemmas.candidates import CandidateGenerator, with_fewer_capitals
+from lemmata.lemmas.dictionary import Row
 from lemmata.runtime.runner import Runner
 
 _OTHER_TAG = 0.1  # a factor on the counts of a form's lemmas under other tags; chosen on dev sets

@@ -4,7 +4,7 @@ from enum import IntEnum
 from functools import lru_cache
 from os.path import commonprefix
 
-from lemmata.lexicon.edits import Edit, learn_edit
+from lemmata.lemmas.edits import Edit, learn_edit
 
 
 class Casing(IntEnum):

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmata.lexicon.candidates import QUOTES
+from lemmata.lemmas.candidates import QUOTES
 
 Hashes = NDArray[np.uint32]
 

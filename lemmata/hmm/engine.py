@@ -6,19 +6,17 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple, Self
 
-from lemmata.document import Analysis
-from lemmata.engine import Search
+from lemmata.document import Analysis, Choice
 from lemmata.hmm.states import BOUNDARY
 from lemmata.hmm.transitions import TRANSITIONS_FILE, Transitions
-from lemmata.lexicon.candidates import (
+from lemmata.lemmas.candidates import (
     MAX_WORD_CHARS,
     CandidateGenerator,
     Candidates,
     initial_capitals,
 )
-from lemmata.lexicon.choosing import Choice, choose
-from lemmata.runtime.folder import ModelFolder
-from lemmata.runtime.runner import Hardware
+from lemmata.lemmas.choosing import choose
+from lemmata.protocols import Resources
 
 # Chosen on NerKor's and Bosque's dev sets.
 _BEAM = 6
@@ -50,10 +48,9 @@ class HmmEngine:
         self._cached = lru_cache(maxsize=generator.n_cached // 2)(self._compute_emissions)
 
     @classmethod
-    def load(
-        cls, folder: ModelFolder, generator: CandidateGenerator, _: Hardware, search: Search
-    ) -> Self:
-        search.refuse_free()
+    def load(cls, resources: Resources) -> Self:
+        """Open the engine of a model folder."""
+        folder, generator, _, search, _ = resources
         transitions = Transitions.from_bytes(
             folder.read(TRANSITIONS_FILE), generator.dictionary.tags
         )

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from lemmata.corpus.tags import brackets
 from lemmata.document import ABSENT, Tag
+from lemmata.formats.tags import brackets
 
 BOUNDARY = 0  # the state and the class before and after a sentence
 

@@ -9,19 +9,19 @@ from typing import Any, NamedTuple, Self
 
 from lemmata.bpe.lines import Ids, LineMaker
 from lemmata.bpe.vocabulary import EOS, Vocabulary
-from lemmata.document import ABSENT, Analysis, Tag
-from lemmata.engine import Search
-from lemmata.lexicon.candidates import (
+from lemmata.document import ABSENT, Analysis, Choice, Tag
+from lemmata.lemmas.candidates import (
     MAX_WORD_CHARS,
     CandidateGenerator,
     Candidates,
     initial_capitals,
 )
-from lemmata.lexicon.choosing import Choice, choose
+from lemmata.lemmas.choosing import choose
 from lemmata.nmt.search import Pruning, Windows
 from lemmata.nmt.settings import Seq2SeqSettings
-from lemmata.runtime.folder import ModelFolder
-from lemmata.runtime.runner import Hardware, Runner, open_runner
+from lemmata.protocols import Resources, Search
+from lemmata.runtime.opening import open_runner
+from lemmata.runtime.runner import Runner
 from lemmata.runtime.weights import WEIGHTS_NAME
 
 BPE_FILE = "seq2seq/bpe.model"
@@ -57,9 +57,9 @@ class Seq2SeqEngine:
         self._read_cached = lru_cache(maxsize=generator.n_cached)(self._read)
 
     @classmethod
-    def load(
-        cls, folder: ModelFolder, generator: CandidateGenerator, hardware: Hardware, search: Search
-    ) -> Self:
+    def load(cls, resources: Resources) -> Self:
+        """Open the engine of a model folder."""
+        folder, generator, hardware, search, _ = resources
         settings = folder.settings("seq2seq", Seq2SeqSettings)
         vocabulary = Vocabulary(folder.read(BPE_FILE), generator.dictionary.tags)
 

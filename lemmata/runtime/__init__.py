@@ -1,1 +1,1 @@
-"""The model folder, and running a network on ONNX Runtime or torch."""
+"""The hardware, and running a network on ONNX Runtime or torch."""

@@ -10,7 +10,8 @@ import torch
 from numpy.typing import NDArray
 
 from lemmata.errors import SetupError
-from lemmata.runtime.runner import BatchTooLargeError, Hardware, Peaks, Tensor, usable_cores
+from lemmata.runtime.hardware import Hardware, usable_cores
+from lemmata.runtime.runner import BatchTooLargeError, Peaks, Tensor
 from lemmata.runtime.weights import Weights
 
 _CPU_BATCH, _GPU_BATCH = 128, 8192

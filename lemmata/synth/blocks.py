@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from lemmata.corpus.files import files_under, read_lines
 from lemmata.errors import InputError
+from lemmata.formats.files import files_under, read_lines
 from lemmata.text.segmenter import Segment, Segmenter
 
 _PART_CHARS = 1 << 14

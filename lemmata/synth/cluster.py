@@ -11,7 +11,7 @@ from distributed import Client, KilledWorker, LocalCluster
 from distributed.comm.core import CommClosedError
 
 from lemmata.errors import SetupError
-from lemmata.runtime.runner import usable_cores
+from lemmata.runtime.hardware import usable_cores
 
 _CONNECT_SECONDS = 10
 _DASK_SETTINGS = {

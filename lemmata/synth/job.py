@@ -20,12 +20,12 @@ from typing import Any
 from distributed import Client, Future
 
 from lemmata import __version__
-from lemmata.corpus.files import read_lines
-from lemmata.corpus.synthetic import MANIFEST_NAME
 from lemmata.errors import InputError
+from lemmata.formats.files import read_lines
+from lemmata.formats.synthetic import MANIFEST_NAME
 from lemmata.loading import load
+from lemmata.model.folder import CARD_NAME, ModelFolder
 from lemmata.progress import progress_bar
-from lemmata.runtime.folder import CARD_NAME, ModelFolder
 from lemmata.runtime.parallel import ahead
 from lemmata.synth import worker
 from lemmata.synth.blocks import blocks, survey

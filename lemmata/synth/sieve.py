@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import regex
 
-from lemmata.corpus.files import files_under, format_suffix, read_lines
-from lemmata.corpus.gold import normalize
-from lemmata.corpus.reader import CORPUS_SUFFIXES, read_corpus
 from lemmata.errors import InputError
+from lemmata.formats.files import files_under, format_suffix, read_lines
+from lemmata.formats.normalization import normalize
+from lemmata.formats.reader import CORPUS_SUFFIXES, read_corpus
 from lemmata.text.segmenter import Segmenter
 
 _NOT_LETTERS = regex.compile(r"[^\p{L}\p{N}]+")

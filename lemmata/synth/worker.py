@@ -14,10 +14,10 @@ from distributed import WorkerPlugin, get_worker
 
 from lemmata import __version__
 from lemmata.analyzer import Analyzer
-from lemmata.corpus.writer import as_conllu
 from lemmata.errors import SetupError
+from lemmata.formats.writer import as_conllu
 from lemmata.loading import load
-from lemmata.runtime.folder import write_files
+from lemmata.model.folder import write_files
 from lemmata.synth.blocks import sentences_of
 from lemmata.synth.sieve import Keys, keys
 from lemmata.text.segmenter import Segment

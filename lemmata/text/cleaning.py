@@ -5,7 +5,7 @@ from bisect import bisect_right
 
 import regex
 
-from lemmata.corpus.gold import INVISIBLE, is_clean
+from lemmata.formats.normalization import INVISIBLE, is_clean
 
 _BOM = "\ufeff"
 _CHANGEABLE = regex.compile(rf"[{INVISIBLE}]++|\p{{L}}\p{{M}}{{1,8}}")

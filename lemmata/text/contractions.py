@@ -12,9 +12,9 @@ from pydantic import BaseModel
 
 from lemmata.hmm.engine import HmmEngine
 from lemmata.hmm.transitions import Transitions
-from lemmata.lexicon.candidates import MAX_WORD_CHARS, CandidateGenerator
-from lemmata.lexicon.dictionary import Dictionary
-from lemmata.runtime.folder import ModelFolder
+from lemmata.lemmas.candidates import MAX_WORD_CHARS, CandidateGenerator
+from lemmata.lemmas.dictionary import Dictionary
+from lemmata.model.folder import ModelFolder
 from lemmata.text.language import Clitics, Language
 
 HABITS_FILE = "contractions/habits.json"

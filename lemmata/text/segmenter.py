@@ -1,16 +1,18 @@
 """Raw text to sentences of words, with offsets into the text as it came."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, groupby, pairwise, tee
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from lemmata.corpus.sentence import CorpusSentence
+from lemmata.formats.sentence import CorpusSentence
+from lemmata.lemmas.dictionary import Dictionary
+from lemmata.model.folder import ModelFolder
 from lemmata.text.chunker import sentence_starts
 from lemmata.text.cleaning import CleanText
 from lemmata.text.contractions import Splitter
-from lemmata.text.language import Language
+from lemmata.text.language import Language, load_language
 from lemmata.text.tokenizer import Tokenizer
 
 _BLOCK_CHARS = 1 << 16
@@ -86,6 +88,12 @@ class Segmenter:
         self._language = language
         self.splitter = splitter
         self._tokenizer = Tokenizer(self._language)
+
+    @classmethod
+    def load(cls, folder: ModelFolder, dictionary: Dictionary, lexicon: Collection[str]) -> Self:
+        """Open a model's segmenter. `lexicon` has the forms of the user's lexicon."""
+        language = load_language(folder.card.language)
+        return cls(language, Splitter.load(folder, language, dictionary))
 
     def sentences(self, text: str, offset: int = 0, *, whole: bool = False) -> list[Segment]:
         """With `whole`, the text is taken as one sentence."""

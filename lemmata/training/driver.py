@@ -5,31 +5,21 @@ import shutil
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import cast
 
-from lemmata.analyzer import Analyzer
-from lemmata.corpus.gold import GoldCorpus
-from lemmata.corpus.material import Material
-from lemmata.corpus.synthetic import SyntheticCorpus
-from lemmata.crf.engine import CrfEngine
+from lemmata.engines import ENGINES
 from lemmata.errors import InputError, require_extra
-from lemmata.evaluation import evaluate
-from lemmata.hmm.training import learn_transitions
-from lemmata.hmm.transitions import TRANSITIONS_FILE
-from lemmata.hybrid import HybridEngine
-from lemmata.lexicon.dictionary import DICTIONARY_FILE, Dictionary
-from lemmata.loading import load
-from lemmata.runtime.folder import Card, write_card, write_folder
-from lemmata.runtime.runner import Hardware
-from lemmata.text.language import load_language
-from lemmata.training.contractions import contraction_files
-from lemmata.training.networks import NETWORKS, Files
+from lemmata.formats.gold import GoldCorpus
+from lemmata.formats.synthetic import SyntheticCorpus
+from lemmata.formats.training_data import TrainingData
+from lemmata.lemmas.train.build import lemmatizer_files
+from lemmata.loading import OpenModel
+from lemmata.model.folder import Card, ModelFolder, write_card, write_folder
+from lemmata.protocols import Search, TrainingRun
+from lemmata.runtime.hardware import Hardware
+from lemmata.scoring.evaluation import evaluate
+from lemmata.text.train.build import segmenter_files
 from lemmata.training.recipe import Recipe
-from lemmata.training.tuning import calibrate, choose_blend
 from lemmata.workspace import check_vacant, claim, new_folder
-
-# For each engine that is tuned, about how many words of the dev set it is tuned on.
-_TUNING_WORDS = {"crf": 120_000, "hybrid": 120_000, "transformer": 8000}
 
 logger = logging.getLogger(__name__)
 
@@ -54,12 +44,13 @@ def train(
     workspace = checkpoints or out.with_name(f"{out.name}.checkpoints")
     if workspace.resolve().is_relative_to(out):
         raise InputError("--checkpoints must lie outside --out")
-    if (analyser or vectors) and recipe.engine in ("seq2seq", "hmm"):
+    specs = [ENGINES[engine] for engine in recipe.engines]
+    if (analyser or vectors) and not any(spec.takes_vectors for spec in specs):
         raise InputError(f"training {recipe.engine} takes neither --analyser nor --vectors")
-    networks = [engine for engine in recipe.engines if engine in NETWORKS]
-    for engine in networks:
-        require_extra(NETWORKS[engine][0], f"training {recipe.engine}")
-    material = Material(
+    for spec in specs:
+        if spec.extra:
+            require_extra(spec.extra, f"training {recipe.engine}")
+    data = TrainingData(
         GoldCorpus.read(train_paths, encoding),
         GoldCorpus.read(dev_paths, encoding) if dev_paths else None,
         SyntheticCorpus(synthetic) if synthetic else None,
@@ -68,83 +59,62 @@ def train(
         vectors,
         table_encoding,
     )
-    card = _card(recipe, material)
+    card = _card(recipe, data)
     logger.info("training on %d gold words", card.training_words)
     if synthetic and not recipe.synthetic_weights:
         logger.info("synthetic data weighs %g times as much", recipe.synthetic_weight)
 
-    gold = material.gold
-    if networks:
-        files = _train_networks(networks, recipe, material, hardware, workspace)
-    else:
-        extra = material.synthetic.sentences() if material.synthetic else ()
-        files = {
-            TRANSITIONS_FILE: learn_transitions(gold, extra, recipe.synthetic_weight).to_bytes()
-        }
-    # Gold words only: a teacher's label can never displace a gold one, nor make a word known.
-    files[DICTIONARY_FILE] = Dictionary.learn(gold.counts, gold.tags()).to_bytes()
-    files |= contraction_files(gold, load_language(recipe.language))
-
+    files = segmenter_files(data, recipe.language, recipe.text) | lemmatizer_files(data)
+    files |= _train_engines(recipe, data, hardware, workspace)
     with new_folder(out) as draft:
         card = write_folder(draft, card, files)
-        for engine in reversed(card.engines) if material.dev else ():  # halves before the whole
-            assert material.dev
-            if engine in _TUNING_WORDS:
-                analyzer = load(draft, engine, hardware.device, hardware.threads)
-                card.tuning[engine] = _tuning(analyzer, recipe, material.dev)
-                write_card(draft, card)
-            analyzer = load(draft, engine, hardware.device, hardware.threads)
-            report = evaluate(analyzer, dev_paths, encoding=encoding)
-            card.scores[engine] = {"dev": report["scores"]}
-        write_card(draft, card)
-    if networks and not checkpoints:
+        if data.dev:
+            model = OpenModel(ModelFolder(draft, card), hardware, Search())
+            for engine in reversed(card.engines):  # the parts before the whole
+                analyzer = model.analyzer(engine)
+                if tune := ENGINES[engine].tune:
+                    chosen = tune(analyzer.backend, data.dev, recipe.settings)
+                    card.tuning[engine] = chosen.model_dump()
+                report = evaluate(analyzer, dev_paths, encoding=encoding)
+                card.scores[engine] = {"dev": report["scores"]}
+            write_card(draft, card)
+    if ENGINES[recipe.engine].has_network and not checkpoints:
         shutil.rmtree(workspace)
     logger.info("wrote %s", out)
     return card
 
 
-def _train_networks(
-    engines: list[str], recipe: Recipe, material: Material, hardware: Hardware, workspace: Path
-) -> Files:
-    """Several networks get a folder each inside `workspace`."""
-    files: Files = {}
-    several = len(engines) > 1
-    with claim(workspace, {"engine": recipe.engine}) if several else nullcontext():
-        for engine in engines:
-            weights = cast(dict[str, float], recipe.synthetic_weights)
-            weight = weights.get(engine, recipe.synthetic_weight)
-            its = material._replace(
-                synthetic=material.synthetic if weight else None, synthetic_weight=weight
-            )
-            if several:
+def _train_engines(
+    recipe: Recipe, data: TrainingData, hardware: Hardware, workspace: Path
+) -> dict[str, bytes]:
+    """Train each engine that has files of its own. Parts get a folder each inside `workspace`."""
+    files: dict[str, bytes] = {}
+    has_parts = len(recipe.engines) > 1
+    with claim(workspace, {"engine": recipe.engine}) if has_parts else nullcontext():
+        for engine in recipe.engines:
+            if train_engine := ENGINES[engine].train:
                 logger.info("training %s", engine)
-            checkpoints = workspace / engine if several else workspace
-            files |= NETWORKS[engine][1](recipe, its, hardware, checkpoints)
+                weight = recipe.synthetic_weights.get(engine, recipe.synthetic_weight)
+                synthetic = data.synthetic if weight else None
+                weighted = data._replace(synthetic=synthetic, synthetic_weight=weight)
+                checkpoints = workspace / engine if has_parts else workspace
+                run = TrainingRun(weighted, recipe.settings, recipe.seed, hardware, checkpoints)
+                files |= train_engine(run)
     return files
 
 
-def _tuning(analyzer: Analyzer, recipe: Recipe, dev: GoldCorpus) -> dict[str, float]:
-    engine, n_words = analyzer.backend, _TUNING_WORDS[analyzer.engine]
-    if isinstance(engine, HybridEngine):
-        return choose_blend(engine, dev, recipe.hybrid, n_words).model_dump()
-    return calibrate(cast(CrfEngine, engine), dev, n_words).model_dump()
-
-
-def _card(recipe: Recipe, material: Material) -> Card:
-    used = {"engine", "language", *recipe.engines}
-    if recipe.engine != "hmm":
-        used |= {"preset", "seed"}
-    if recipe.engine == "transformer":
-        used.add("crf")
-    if material.synthetic:
-        used.add("synthetic_weight")
-        if recipe.synthetic_weights:
-            used.add("synthetic_weights")
+def _card(recipe: Recipe, data: TrainingData) -> Card:
+    """Make a card that records as much of the recipe as the training used."""
+    tables = [table for engine in recipe.engines for table in ENGINES[engine].presets]
+    used = {"engine", "language", *(("preset", "seed") if tables else ())}
+    if data.synthetic:
+        used |= {"synthetic_weight", *(["synthetic_weights"] if recipe.synthetic_weights else [])}
+    settings = {table: recipe.settings[table].model_dump() for table in tables}
     return Card(
         language=recipe.language,
         engines=recipe.engines,
         licence=recipe.licence,
         credits=recipe.credits,
-        recipe=recipe.model_dump(include=used),
-        training_words=material.gold.counts.total(),
+        recipe=recipe.model_dump(include=used) | settings,
+        training_words=data.gold.counts.total(),
     )

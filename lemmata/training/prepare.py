@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lemmata.bpe.vocabulary import EOS
-from lemmata.corpus.gold import GoldCorpus
-from lemmata.nmt.examples import Examples, learn_lines
-from lemmata.nmt.options import onmt_options
+from lemmata.formats.gold import GoldCorpus
+from lemmata.nmt.train.examples import Examples, learn_lines
+from lemmata.nmt.train.options import onmt_options
 from lemmata.training.recipe import Recipe
 from lemmata.workspace import check_vacant, new_folder
 
@@ -21,10 +21,11 @@ def prepare(
     corpora = {"train": GoldCorpus.read(train_paths, encoding)}
     if dev_paths:
         corpora["dev"] = GoldCorpus.read(dev_paths, encoding)
-    lines = learn_lines(corpora["train"], recipe.seq2seq)
+    settings = recipe.settings["seq2seq"]
+    lines = learn_lines(corpora["train"], settings)
     vocabulary = lines.vocabulary
-    epoch_steps = math.ceil(corpora["train"].counts.total() / recipe.seq2seq.batch_size)
-    config = onmt_options(recipe.seq2seq, epoch_steps, recipe.seed) | {
+    epoch_steps = math.ceil(corpora["train"].counts.total() / settings.batch_size)
+    config = onmt_options(settings, epoch_steps, recipe.seed) | {
         "data": {
             "valid" if name == "dev" else name: {
                 "path_src": f"./{name}.src",

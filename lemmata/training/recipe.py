@@ -2,43 +2,47 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from lemmata.corpus.files import read_lines
-from lemmata.crf.settings import PRESETS as CRF_PRESETS
-from lemmata.crf.settings import CrfSettings
+from lemmata.engines import DEFAULT_ENGINE, ENGINES, PRESETS
 from lemmata.errors import InputError, describe_invalid
-from lemmata.hybrid import HybridSettings
-from lemmata.nmt.settings import PRESETS, Seq2SeqSettings
-from lemmata.transformer.settings import HEAD, TransformerSettings
+from lemmata.formats.files import read_lines
+
+if TYPE_CHECKING:
+    _EngineName = str
+    _PartName = str
+else:
+    _EngineName = Literal[tuple(ENGINES)]
+    _PartName = Literal[tuple(part for spec in ENGINES.values() for part in spec.parts)]
+_Model = TypeVar("_Model", bound=BaseModel)
 
 
 class Recipe(BaseModel):
+    """The fields of a recipe's file. docs/training.md explains them."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
-    engine: Literal["hybrid", "crf", "seq2seq", "hmm", "transformer"] = "hybrid"
+    engine: _EngineName = DEFAULT_ENGINE
     language: str = Field(pattern=r"^\S+$")
     preset: str
     seed: int = Field(1, ge=0, lt=2**31)
     licence: str | None = None
     credits: list[str] = []
     synthetic_weight: float = Field(1.0, gt=0, le=1000)
-    synthetic_weights: dict[Literal["crf", "seq2seq"], Annotated[float, Field(ge=0, le=1000)]] = {}
-    seq2seq: Seq2SeqSettings
-    crf: CrfSettings
-    hybrid: HybridSettings = HybridSettings()
-    transformer: TransformerSettings = TransformerSettings()
+    synthetic_weights: dict[_PartName, Annotated[float, Field(ge=0, le=1000)]] = {}
+    text: dict[str, Any] = {}  # additions to the segmenter's rules
+    settings: dict[str, Any]  # the engines' tables, by their names
 
     @property
     def engines(self) -> list[str]:
-        """Those that the model will hold, best first."""
-        return ["hybrid", "crf", "seq2seq"] if self.engine == "hybrid" else [self.engine]
+        """The engines that the model will hold, best first."""
+        return [self.engine, *ENGINES[self.engine].parts]
 
 
 def read_recipe(path: Path | None, options: dict[str, Any], defaults: dict[str, Any]) -> Recipe:
-    """Given `options` win over the file, and the file over `defaults` and the preset."""
+    """Read a recipe. Given `options` win over the file, and that over `defaults` and the preset."""
     try:
         written = tomllib.loads("".join(line for _, line in read_lines(path))) if path else {}
     except tomllib.TOMLDecodeError as error:
@@ -48,13 +52,21 @@ def read_recipe(path: Path | None, options: dict[str, Any], defaults: dict[str, 
     )
     if "language" not in fields:
         raise InputError("give --language, or a recipe that sets it")
-    if str(fields["preset"]) not in PRESETS:
+    if fields["preset"] not in PRESETS:
         raise InputError(f"preset must be one of {', '.join(PRESETS)}, not '{fields['preset']}'")
-    crf = HEAD if fields.get("engine") == "transformer" else CRF_PRESETS[fields["preset"]]
-    for table, preset in {"seq2seq": PRESETS[fields["preset"]], "crf": crf}.items():
-        if isinstance(changes := fields.get(table, {}), dict):
-            fields[table] = preset.model_dump() | changes
-    try:
-        return Recipe.model_validate(fields)
-    except ValidationError as error:
-        raise InputError(f"{path or 'recipe'}: {describe_invalid(error)}") from None
+
+    def validated(kind: type[_Model], value: object, table: str = "") -> _Model:
+        try:
+            return kind.model_validate(value)
+        except ValidationError as error:
+            raise InputError(f"{path or 'recipe'}: {describe_invalid(error, table)}") from None
+
+    # Two engines may read one table. The chosen engine's presets come first, and so they hold.
+    specs = sorted(ENGINES, key=lambda name: name != fields.get("engine"))
+    settings: dict[str, BaseModel] = {}
+    for table, presets in (item for name in specs for item in ENGINES[name].presets.items()):
+        if table not in settings:
+            preset, changes = presets[fields["preset"]], fields.pop(table, {})
+            changed = preset.model_dump() | changes if isinstance(changes, dict) else changes
+            settings[table] = validated(type(preset), changed, table)
+    return validated(Recipe, fields | {"settings": settings})

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from lemmata.corpus.sentence import CorpusSentence
+from lemmata.formats.sentence import CorpusSentence
 from recipes import treebank
 from recipes.treebank import FEATS, FORM, LEMMA, UPOS, XPOS, Listed, Row
 

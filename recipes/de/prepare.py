@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from lemmata.corpus.sentence import CorpusSentence
-from lemmata.corpus.tags import format_feats
+from lemmata.formats.sentence import CorpusSentence
+from lemmata.formats.tags import format_feats
 from recipes import treebank
 from recipes.de import verbs
 from recipes.de.mending import mend

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from lemmata.corpus.reader import read_corpus
 from lemmata.document import Tag
+from lemmata.formats.reader import read_corpus
 
 DASHES = "-‒–—―"
 QUOTATION_MARKS = ("„", "”", "“")

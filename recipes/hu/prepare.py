@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from lemmata.corpus.sentence import CorpusSentence
+from lemmata.formats.sentence import CorpusSentence
 from recipes import treebank
 from recipes.treebank import FEATS, FORM, LEMMA, XPOS, Listed
 

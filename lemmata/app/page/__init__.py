@@ -5,7 +5,9 @@ import hashlib
 from functools import cache
 from importlib.resources import files
 
-from fastapi import Response
+from fastapi import APIRouter, Response
+
+router = APIRouter(include_in_schema=False)
 
 
 def _read(name: str) -> str:
@@ -28,6 +30,8 @@ def _page() -> tuple[str, str]:
     return html, policy
 
 
-def page_response() -> Response:
+@router.get("/")
+async def page() -> Response:
+    """Answer with the page."""
     html, policy = _page()
     return Response(html, headers={"Content-Security-Policy": policy}, media_type="text/html")

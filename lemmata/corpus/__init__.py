@@ -1,1 +1,0 @@
-"""Corpus files, bracketed tags and metrics."""

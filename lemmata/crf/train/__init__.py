@@ -1,0 +1,1 @@
+"""What only the training of `crf` and `transformer` needs."""

@@ -1,0 +1,183 @@
+"""Seeded batches of sentences for training, changed to look like what people type."""
+
+import copy
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lemmata.crf import features
+from lemmata.crf.chain import Ints
+from lemmata.crf.features import Tables
+from lemmata.crf.rules import casing_of, lower_edit
+from lemmata.crf.settings import CrfSettings
+from lemmata.crf.spelling import Case
+from lemmata.crf.train.tables import TableLearner
+from lemmata.errors import InputError
+from lemmata.formats.gold import GoldCorpus, GoldWord
+from lemmata.formats.synthetic import SyntheticCorpus
+
+IGNORED = -100
+N_FREQUENCIES = 12  # LOGFREQ's classes: the whole part of the logarithm of a form's count
+_RULE_FREQUENCIES = 4  # lemma rules are learnt from rarer words, since they are used on new ones
+_N_FOLDS, _FOLD_RUN = 8, 25  # runs of sentences are dealt to the folds in turn
+_MIN_BATCHES = 20
+_MAX_REPEATS = 4  # how far `min_steps` may multiply the epochs
+_MAX_WORDS = 250  # a longer sentence is cut
+_POOL_WORDS = 500_000  # synthetic words in memory at a time
+_UNENDED = 0.05  # of sentences lose their last sign
+
+
+class Batch(NamedTuple):
+    """NumPy arrays, or torch tensors. `words` are in the order of `inside`'s true places."""
+
+    inside: Any  # [time, sentences]
+    tags: Any  # [time, sentences]
+    ids: Any  # [words, columns]
+    edits: Any  # [words]
+    casings: Any
+    frequencies: Any
+
+
+class _Sentence(NamedTuple):
+    words: Sequence[GoldWord]
+    rows: NDArray[
+        np.int32
+    ]  # [words, the columns of `features`, then tag, edit, casing and frequency]
+
+
+class Lessons:
+    """An epoch is the gold corpus and `weight` times as many synthetic words; the last
+    `gold_epochs` are gold alone. Epochs are asked for in rising order, none left out."""
+
+    def __init__(
+        self,
+        gold: GoldCorpus,
+        learner: TableLearner,
+        settings: CrfSettings,
+        seed: int,
+        synthetic: SyntheticCorpus | None,
+        weight: float,
+    ) -> None:
+        self.tables = learner.tables(gold.counts)
+        self._settings, self._seed = settings, seed
+        self._tag_ids = {tag: number for number, tag in enumerate(gold.tags())}
+        self._edit_ids = {edit: number for number, edit in enumerate(self.tables.edits)}
+        self._counts = Counter(word.form for words in gold.sentences for word in words)
+        self._gold: list[_Sentence] = []
+        for fold in range(_N_FOLDS):
+            held = [s for n, s in enumerate(gold.sentences) if n // _FOLD_RUN % _N_FOLDS == fold]
+            rest = gold.counts - Counter(word for words in held for word in words)
+            self._gold += self._described(held, learner.tables(rest))
+
+        self._n_gold = n_gold = gold.counts.total()
+        self._n_synthetic = round(weight * n_gold) if synthetic else 0
+        self._stream = self._synthetic_sentences(synthetic) if synthetic else iter(())
+        self.batch_words = min(settings.batch_words, math.ceil(n_gold / _MIN_BATCHES))
+        enough = settings.min_steps * self.batch_words / (n_gold + self._n_synthetic)
+        self.n_epochs = max(settings.epochs, min(_MAX_REPEATS * settings.epochs, round(enough)))
+        self._n_mixed = max(1, self.n_epochs - settings.gold_epochs)
+        self.n_words = self.n_epochs * n_gold + self._n_mixed * self._n_synthetic
+
+    def gold_alone(self, n_epochs: int) -> Self:
+        """A course to take before this one, in another order."""
+        course = copy.copy(self)
+        course.n_epochs, course.n_words = n_epochs, n_epochs * self._n_gold
+        course._n_mixed, course._seed = 0, self._seed + 1
+        return course
+
+    def epoch(self, number: int) -> Iterator[tuple[Batch, list[list[str]]]]:
+        """Each batch with its sentences' forms."""
+        rng = np.random.default_rng([self._seed, number])
+        n_synthetic = self._n_synthetic if number < self._n_mixed else 0
+        n_pools = 1 + n_synthetic // _POOL_WORDS
+        for share in np.array_split(rng.permutation(len(self._gold)), n_pools):
+            pool = [self._gold[index] for index in share]
+            pool += self._described(self._draw(n_synthetic // n_pools), self.tables)
+            pool = [_unended(s) if rng.random() < _UNENDED else s for s in pool]
+            groups: list[list[_Sentence]] = []
+            n_places = 0
+            for index in np.argsort([_padded(len(s.rows)) for s in pool] + rng.random(len(pool))):
+                length = _padded(len(pool[index].rows))
+                if not groups or n_places >= self.batch_words:
+                    groups.append([])
+                groups[-1].append(pool[index])
+                n_places = length * len(groups[-1])
+            for group in map(groups.__getitem__, rng.permutation(len(groups))):
+                yield self._batch(group, rng), [[w.form for w in s.words] for s in group]
+
+    def _draw(self, n_words: int) -> list[list[GoldWord]]:
+        drawn = []
+        while n_words > 0:
+            drawn.append(next(self._stream))
+            n_words -= len(drawn[-1])
+        return drawn
+
+    def _synthetic_sentences(self, corpus: SyntheticCorpus) -> Iterator[list[GoldWord]]:
+        for lap in count():
+            usable = False
+            for words in corpus.sentences(random.Random(f"{self._seed} synthetic {lap}")):
+                if all(word.tag in self._tag_ids for word in words):
+                    usable = True
+                    yield words
+            if not usable:
+                raise InputError(f"no sentence in {corpus.path} has only tags of the gold corpus")
+
+    def _described(self, sentences: list[list[GoldWord]], tables: Tables) -> list[_Sentence]:
+        numbers: dict[GoldWord, int] = {}
+        parts = [s[at : at + _MAX_WORDS] for s in sentences for at in range(0, len(s), _MAX_WORDS)]
+        places = [[numbers.setdefault(word, len(numbers)) for word in words] for words in parts]
+        if not numbers:
+            return []
+        ids = tables.describe([word.form for word in numbers])
+        rows = np.hstack([ids, list(map(self._targets, numbers))], dtype=np.int32)
+        return [_Sentence(words, rows[at]) for words, at in zip(parts, places, strict=True)]
+
+    def _targets(self, word: GoldWord) -> tuple[int, int, int, int]:
+        frequency = min(int(math.log(1 + self._counts[word.form])), N_FREQUENCIES - 1)
+        edit = lower_edit(word.form, word.lemma) if frequency < _RULE_FREQUENCIES else None
+        edit_id = self._edit_ids.get(edit, IGNORED) if edit else IGNORED
+        return self._tag_ids[word.tag], edit_id, casing_of(word.lemma), frequency
+
+    def _batch(self, group: list[_Sentence], rng: np.random.Generator) -> Batch:
+        lengths = np.array([len(sentence.rows) for sentence in group])
+        inside = np.arange(_padded(int(lengths.max())))[:, None] < lengths
+        padded = np.zeros((*inside.shape, group[0].rows.shape[1]), dtype=np.int64)
+        for column, sentence in enumerate(group):
+            padded[: len(sentence.rows), column] = sentence.rows
+        self._recase(padded[:, :, features.CASE], rng)
+        rows = padded[inside]
+        ids, (_, edits, casings, frequencies) = rows[:, :-4], rows[:, -4:].T
+        word, hints, entry = rng.random((3, len(ids))) / (self._settings.word_dropout or 1e-9)
+        ids[word < 1, features.WORD] = 0
+        unknown = word + hints < 1  # so that it also learns to do without the dictionary
+        ids[unknown, features.OWN_TAGS] = ids[unknown, features.STRENGTH] = 0
+        ids[entry < 1, features.ENTRY] = 0
+        return Batch(inside, padded[:, :, -4], ids, edits, casings, frequencies)
+
+    def _recase(self, cases: Ints, rng: np.random.Generator) -> None:
+        """Whole sentences in ALL CAPS, in lower case or As Titles, and single shouted words."""
+        rate = self._settings.recase
+        letters = cases <= Case.MIXED
+        changed = rng.random(cases.shape[1]) < rate
+        styles = rng.choice(
+            [Case.UPPER, Case.LOWER, Case.CAPITAL], cases.shape[1], p=[0.5, 0.35, 0.15]
+        )
+        np.copyto(cases, styles, where=letters & changed)
+        cases[letters & (rng.random(cases.shape) < rate / 25)] = Case.UPPER
+
+
+def _padded(length: int) -> int:
+    """Eight lengths to an octave, since torch compiles a CPU kernel for each new shape."""
+    return length + -length % (1 << max(0, length.bit_length() - 4))
+
+
+def _unended(sentence: _Sentence) -> _Sentence:
+    if len(sentence.rows) > 1 and sentence.rows[-1, features.CASE] == Case.SIGN:
+        return _Sentence(sentence.words[:-1], sentence.rows[:-1])
+    return sentence

@@ -1,0 +1,82 @@
+"""From a corpus to the files of a crf model."""
+
+from collections import Counter
+from collections.abc import Callable
+from itertools import islice
+
+import torch
+
+from lemmata.crf.engine import TABLES_NAME, Context, graph_files
+from lemmata.crf.features import Tables
+from lemmata.crf.labels import Labels
+from lemmata.crf.network import CrfNetwork
+from lemmata.crf.settings import CrfSettings
+from lemmata.crf.train.batches import Lessons
+from lemmata.crf.train.loop import fit
+from lemmata.crf.train.losses import Trainee
+from lemmata.crf.train.tables import TableLearner
+from lemmata.crf.train.vectors import read_vectors
+from lemmata.formats.table import Table
+from lemmata.formats.training_data import TrainingData
+from lemmata.protocols import TrainingRun
+from lemmata.runtime.weights import WEIGHTS_NAME
+
+_COUNTED_WORDS = 2_000_000  # of a synthetic corpus, to choose the vocabulary
+
+
+def train_crf(run: TrainingRun) -> dict[str, bytes]:
+    """Train the network, and return the engine's files."""
+    settings: CrfSettings = run.settings["crf"]
+    # Restrictions that train alike can share their checkpoints.
+    with run.claim(settings.model_dump() | {"restriction": settings.trains_masked}):
+        trainee, lessons = set_up(run.data, settings, run.seed, CrfNetwork)
+        fit(trainee, lessons, settings, run.seed, run.hardware, run.checkpoints, Context())
+    return engine_files(trainee.finished(), settings, lessons.tables)
+
+
+def set_up(
+    data: TrainingData, settings: CrfSettings, seed: int, make: Callable[..., CrfNetwork]
+) -> tuple[Trainee, Lessons]:
+    """`make` takes the arguments of `CrfNetwork`."""
+    gold, synthetic = data.gold, data.synthetic
+    vectors = read_vectors(data.vectors, settings.word_width) if data.vectors else None
+    forms = (word.form for words in synthetic.sentences() for word in words) if synthetic else ()
+    learner = TableLearner(
+        gold,
+        settings,
+        Counter(islice(forms, _COUNTED_WORDS)),
+        Table.read(data.analyser, data.table_encoding) if data.analyser else None,
+        vectors.words if vectors else [],
+    )
+    lessons = Lessons(gold, learner, settings, seed, synthetic, data.synthetic_weight)
+    labels = Labels(gold.tags())
+    torch.manual_seed(seed)
+    network = make(settings, lessons.tables.sizes(), labels)
+    if vectors and network.encoder.vectors:
+        network.encoder.vectors.weight[1:] = torch.from_numpy(vectors.matrix)
+    return Trainee(network, settings, labels, learner.entry_parts), lessons
+
+
+def engine_files(network: CrfNetwork, settings: CrfSettings, tables: Tables) -> dict[str, bytes]:
+    from lemmata.runtime.export import export  # the extra `teacher` brings no onnx
+
+    ids = torch.from_numpy(tables.describe(["a", "bc", "def", "Ghi", "j", "."]))
+    lengths, zeros = torch.tensor([3, 2]), torch.zeros(len(ids), dtype=torch.long)
+    with torch.no_grad():
+        (vectors,) = network.embed(ids)
+        padded = vectors.view(3, 2, -1)
+        states, _ = network.read(padded, lengths)
+        examples = {
+            "embed": (ids,),
+            "read": (padded, lengths),
+            "score": (states,),
+            "restrict": (states, zeros),
+            "rules": (vectors, zeros),
+        }
+        names = graph_files(settings)
+        graphs, weights = export(network, {p: examples[p] for p in names}, network.input_bounds())
+    return {
+        f"crf/{TABLES_NAME}": tables.to_bytes(),
+        f"crf/{WEIGHTS_NAME}": weights,
+        **{names[part]: graph for part, graph in graphs.items()},
+    }

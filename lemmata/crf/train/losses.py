@@ -1,0 +1,131 @@
+"""What training adds to the network: its losses, and tag vectors that are sums of parts."""
+
+from collections.abc import Collection, Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils import parametrize
+
+from lemmata.crf.labels import Label, Labels
+from lemmata.crf.network import STATE_WIDTH, CrfNetwork, restriction_mask
+from lemmata.crf.settings import CrfSettings
+from lemmata.crf.train.batches import IGNORED, N_FREQUENCIES, Batch
+from lemmata.formats.table import tag_parts
+
+
+def chain_loss(scores: Tensor, transitions: Tensor, gold: Tensor, inside: Tensor) -> Tensor:
+    """The negative log-likelihood of `gold` under `chain.Chain`, summed over the sentences."""
+    scores = scores.float().log_softmax(dim=2)
+    loss = -(scores.gather(2, gold.unsqueeze(2)).squeeze(2) * inside).sum()
+    if not len(transitions):
+        return loss
+    boundary = scores.shape[2]
+    matrix = transitions.view(boundary + 1, boundary + 1)
+    path = functional.pad(gold.where(inside, boundary), (0, 0, 1, 1), value=boundary)
+    taken = functional.pad(inside, (0, 0, 1, 0), value=True)
+    loss = loss - (matrix[path[:-1], path[1:]] * taken).sum()
+
+    factors, weights = matrix.exp(), scores.exp()
+    inner, arriving = factors[:-1, :-1], factors[-1, :-1]
+    shares, totals = [], []
+    for emitted in weights.unbind():
+        reached = arriving * emitted
+        totals.append(reached.sum(dim=1, keepdim=True))
+        shares.append(reached / totals[-1])
+        arriving = shares[-1] @ inner
+    last = torch.stack(shares)[inside.sum(dim=0) - 1, torch.arange(inside.shape[1])]
+    log_total = (torch.stack(totals).squeeze(2).log() * inside).sum()
+    return loss + log_total + (last @ factors[:-1, -1]).log().sum()
+
+
+class _SumOfParts(nn.Module):
+    """Adds the vectors of a row's parts to it, so that rare tags learn from common ones."""
+
+    def __init__(self, rows: Sequence[Collection[str]], width: int) -> None:
+        super().__init__()
+        ids = {part: number for number, part in enumerate(sorted(set().union(*rows)))}
+        parts = [ids[part] for row in rows for part in sorted(row)]
+        self.parts = nn.Buffer(torch.tensor(parts, dtype=torch.long), persistent=False)
+        starts = torch.tensor([0, *map(len, rows)]).cumsum(0)[:-1]
+        self.starts = nn.Buffer(starts, persistent=False)
+        self.vectors = nn.EmbeddingBag(len(ids), width, mode="sum")
+        nn.init.normal_(self.vectors.weight, std=0.03)
+
+    def forward(self, own: Tensor) -> Tensor:
+        summed: Tensor = self.vectors(self.parts, self.starts)
+        return own + summed
+
+
+class Trainee(nn.Module):
+    def __init__(
+        self,
+        network: CrfNetwork,
+        settings: CrfSettings,
+        labels: Labels,
+        entry_parts: Sequence[Collection[str]],
+    ) -> None:
+        super().__init__()
+        self.network = network
+        self.frequencies = nn.Linear(STATE_WIDTH, N_FREQUENCIES)
+        self._settings = settings
+        self._labels = labels
+        self._rest = labels.features if settings.labels == "features" else [labels.whole_tag]
+        self._masks = [restriction_mask(label) for label in self._rest]
+        parts = list(map(tag_parts, labels.tags))
+        self._composed: dict[nn.Module, Sequence[Collection[str]]]
+        self._composed = {network.encoder.tags: [(), *parts]}
+        if settings.labels == "tags":
+            self._composed[network.outputs] = parts
+        if network.encoder.entries:
+            self._composed[network.encoder.entries] = entry_parts
+        for layer, rows in self._composed.items():
+            width = layer.get_parameter("weight").shape[1]
+            parametrize.register_parametrization(layer, "weight", _SumOfParts(rows, width))
+
+    def finished(self) -> CrfNetwork:
+        for layer in self._composed:
+            parametrize.remove_parametrizations(layer, "weight")
+        return self.network.eval().cpu()
+
+    def forward(self, batch: Batch, *context: Tensor) -> Tensor:
+        """The summed loss."""
+        network, inside = self.network, batch.inside
+        with parametrize.cached():
+            vectors = network.embed(_rounded_up(batch.ids))[0][: len(batch.ids)]
+            padded = vectors.new_zeros(*inside.shape, vectors.shape[1])
+            padded = padded.index_put((inside,), vectors)
+            states, category_scores = network.read(padded, inside.sum(dim=0), *context)
+            (scores,) = network.score(states)
+            taught = batch.edits != IGNORED
+            edits, casings = network.rules(
+                _rounded_up(vectors[taught]), _rounded_up(batch.tags[inside][taught])
+            )
+        frequencies = self.frequencies(states)[inside.flatten()]
+
+        with torch.autocast(inside.device.type, enabled=False):
+            categories = _values(self._labels.category, batch.tags)
+            loss = chain_loss(category_scores, network.transitions[0], categories, inside)
+            by_label = torch.split(
+                scores.view(*inside.shape, -1), [x.n_values for x in self._rest], 2
+            )
+            chains = list(network.transitions)[1:] or [scores.new_zeros(0)]
+            for label, mask, chain, its in zip(
+                self._rest, self._masks, chains, by_label, strict=True
+            ):
+                masked = its + mask.to(its)[categories] if self._settings.trains_masked else its
+                loss = loss + chain_loss(masked, chain, _values(label, batch.tags), inside)
+            for found, gold in ((edits, batch.edits[taught]), (casings, batch.casings[taught])):
+                loss = loss + functional.nll_loss(found[: len(gold)].float(), gold, reduction="sum")
+            return loss + self._settings.logfreq * functional.cross_entropy(
+                frequencies.float(), batch.frequencies, reduction="sum"
+            )
+
+
+def _rounded_up(rows: Tensor) -> Tensor:
+    """With copies of rows added, since torch compiles a CPU kernel for each new shape."""
+    return torch.cat([rows, rows[:1].expand(-len(rows) % 64, *rows.shape[1:])])
+
+
+def _values(label: Label, tags: Tensor) -> Tensor:
+    return torch.as_tensor(label.values, device=tags.device)[tags]

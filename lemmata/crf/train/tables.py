@@ -1,0 +1,187 @@
+"""Learns the tables of `features` from a corpus, a lexicon and pretrained vectors."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from os.path import commonprefix
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lemmata.crf.features import (
+    EDGE,
+    ENTRY,
+    OWN_TAGS,
+    STRENGTH,
+    UNKNOWN,
+    VECTOR,
+    WORD,
+    Tables,
+    affix_hashes,
+)
+from lemmata.crf.rules import lower_edit
+from lemmata.crf.settings import CrfSettings
+from lemmata.crf.spelling import Hashes, Spellings, plain
+from lemmata.formats.gold import GoldCorpus, GoldWord
+from lemmata.formats.table import Table
+from lemmata.formats.tags import category
+from lemmata.lemmas.edits import Edit
+from lemmata.lemmas.wordlist import WordList
+
+_MIN_WORD_COUNT, _MIN_AFFIX_FORMS, _MIN_CHARACTER_FORMS, _MIN_EDIT_WORDS = 3, 3, 3, 2
+_MAX_EDITS, _MAX_STEM_KINDS, _MAX_ENTRY_KINDS = 1000, 200, 20_000
+_COUNT_STEPS, _SHARE_STEPS = (2, 3, 5, 10, 50), (0.7, 0.98)
+
+_Kind = frozenset[tuple[Edit, frozenset[str]]]
+_Item = TypeVar("_Item")
+
+
+class TableLearner:
+    """`others` counts forms outside the gold corpus, which may earn a word or affix its vector."""
+
+    def __init__(
+        self,
+        gold: GoldCorpus,
+        settings: CrfSettings,
+        others: Counter[str],
+        lexicon: Table | None,
+        vector_words: Sequence[str],
+    ) -> None:
+        tags = gold.tags()
+        self._tag_ids = {tag: number for number, tag in enumerate(tags, 1)}
+        self._hints = settings.hints
+        self._categories = set(map(category, tags))
+        counts = Counter(others)
+        for word, count in gold.counts.items():
+            counts[word.form] += count
+        self._keys = dict(zip(counts, _form_keys(counts), strict=True))
+        frequencies: Counter[int] = Counter()
+        for form, count in counts.items():
+            frequencies[self._keys[form]] += count
+        self._columns = {
+            WORD: _commonest(frequencies, settings.max_words, _MIN_WORD_COUNT),
+            VECTOR: {key: row for row, key in enumerate(_form_keys(vector_words), 1)},
+        }
+
+        stems = {word: commonprefix([plain(word.form), plain(word.lemma)]) for word in gold.counts}
+        stem_keys = Spellings(list(stems.values())).prefixes[:, -1].tolist()
+        # A stem's kind is its category, and what its lemma adds to it: `ar` for `fal`.
+        self._stems = {
+            word: (key, (category(word.tag), plain(word.lemma)[len(stem) :]))
+            for (word, stem), key in zip(stems.items(), stem_keys, strict=True)
+        }
+        kinds = Counter(kind for _, kind in self._stems.values())
+        self._stem_kinds = _commonest(kinds, _MAX_STEM_KINDS, 1)
+
+        edits = Counter(filter(None, (lower_edit(w.form, w.lemma) for w in gold.counts)))
+        edits[Edit()] += _MIN_EDIT_WORDS
+        spelled = Spellings(list(dict.fromkeys(map(plain, counts))))
+        self.entry_parts: list[frozenset[str]] = [frozenset()]
+        empty = np.zeros(0, dtype=np.uint32)
+        self._shared = Tables(
+            form_keys=empty,
+            forms=empty.astype(np.uint16),
+            stem_keys=empty,
+            stems=empty.astype(np.uint16),
+            affix_keys=empty,
+            alphabet=_alphabet(spelled),
+            edits=list(_commonest(edits, _MAX_EDITS, _MIN_EDIT_WORDS)),
+            entries=[[]],
+            lemmas=WordList(""),
+        )
+        if lexicon:
+            self._add_lexicon(lexicon)
+        hashes = affix_hashes(spelled, self.tables(gold.counts).stems_of(spelled)[1])
+        affixes = Counter(hashes.ravel().tolist())
+        kept = _commonest(affixes, settings.max_affixes, _MIN_AFFIX_FORMS)
+        self._shared.affix_keys = np.array(sorted(kept), dtype=np.uint32)
+
+    def tables(self, counts: Counter[GoldWord]) -> Tables:
+        """With hints from `counts`. Training passes a part of the corpus and describes the rest,
+        so that the network meets hints as wrong and as missing as they will be in new text."""
+        by_form: defaultdict[int, dict[tuple[bool, int], int]] = defaultdict(dict)
+        by_stem: defaultdict[int, list[int]] = defaultdict(list)
+        for word, count in counts.items() if self._hints else ():
+            seen = by_form[self._keys[word.form]]
+            reading = word.form[0].isupper(), self._tag_ids[word.tag]
+            seen[reading] = seen.get(reading, 0) + count
+            key, kind = self._stems[word]
+            if kind in self._stem_kinds:
+                by_stem[key].append(self._stem_kinds[kind])
+
+        keys = np.array(sorted(set(by_form).union(*self._columns.values())), dtype=np.uint32)
+        forms = np.zeros((len(keys) + 1, OWN_TAGS.stop), dtype=np.uint16)
+        for column, values in self._columns.items():
+            forms[_rows(keys, values), column] = list(values.values())
+        if by_form:
+            hints = np.array(list(map(_hint, by_form.values())))
+            forms[_rows(keys, by_form), STRENGTH] = hints[:, 0]
+            forms[_rows(keys, by_form), OWN_TAGS] = hints[:, 1:]
+        stem_keys = sorted(by_stem)
+        stems = [max(sorted(set(by_stem[key])), key=by_stem[key].count) for key in stem_keys]
+        return replace(
+            self._shared,
+            form_keys=keys,
+            forms=forms,
+            stem_keys=np.array(stem_keys, dtype=np.uint32),
+            stems=np.array([0, *stems], dtype=np.uint16),
+        )
+
+    def _add_lexicon(self, lexicon: Table) -> None:
+        """Forms with the same edits and tags are of one kind, which is all that is stored."""
+        kinds: dict[int, _Kind] = {}
+        listed = lexicon.by_form
+        for key, (form, entries) in zip(_form_keys(listed), listed.items(), strict=True):
+            kinds[key] = kinds.get(key, frozenset()) | {
+                (lower_edit(form, e.lemma) or _replacement(form, e.lemma), e.parts) for e in entries
+            }
+        ids = _commonest(Counter(kinds.values()), _MAX_ENTRY_KINDS, 1)
+        self._columns[ENTRY] = {key: ids[kind] for key, kind in kinds.items() if kind in ids}
+        for kind in ids:
+            readings: defaultdict[Edit, set[str]] = defaultdict(set)
+            for edit, parts in kind:
+                readings[edit] |= parts & self._categories
+            self._shared.entries.append(sorted((e, (*sorted(c),)) for e, c in readings.items()))
+            self.entry_parts.append(frozenset(map(str, readings)).union(*(p for _, p in kind)))
+        lemmas = {entry.lemma.lower() for entries in listed.values() for entry in entries}
+        self._shared.lemmas = WordList("\n".join(sorted(lemmas)))
+
+
+def _replacement(form: str, lemma: str) -> Edit:
+    """For a pair with nothing in common. An edit must keep something, so this one never fits."""
+    return Edit(old_suffix=form.lower(), new_suffix=lemma.lower())
+
+
+def _form_keys(forms: Iterable[str]) -> list[int]:
+    keys: list[int] = Spellings(list(map(plain, forms))).suffixes[:, -1].tolist()
+    return keys
+
+
+def _rows(keys: Hashes, wanted: Collection[int]) -> NDArray[np.int64]:
+    return keys.searchsorted(np.fromiter(wanted, np.uint32, len(wanted)), "right")
+
+
+def _commonest(counts: Counter[_Item], n: int, least: int) -> dict[_Item, int]:
+    """Numbered from 1."""
+    kept = (item for item, count in counts.most_common(n) if count >= least)
+    return {item: number for number, item in enumerate(kept, 1)}
+
+
+def _hint(seen: Mapping[tuple[bool, int], int]) -> list[int]:
+    """How often and how steadily a form was seen, then its OWN_TAGS."""
+    ranked = sorted(seen, key=seen.__getitem__, reverse=True)
+    total = sum(seen.values())
+    steadiness = bisect_right(_SHARE_STEPS, seen[ranked[0]] / total)
+    hint = [1 + bisect_right(_COUNT_STEPS, total) * (len(_SHARE_STEPS) + 1) + steadiness]
+    for capital in (False, True):
+        hint += [*(tag for has_capital, tag in ranked if has_capital == capital), 0, 0][:2]
+    return hint
+
+
+def _alphabet(spelled: Spellings) -> NDArray[np.uint16]:
+    letters = np.flatnonzero(np.bincount(spelled.codes[spelled.inside]) >= _MIN_CHARACTER_FORMS)
+    ids = np.full(letters.max(initial=0) + 2, UNKNOWN, dtype=np.uint16)
+    ids[letters] = np.arange(len(letters)) + EDGE + 1
+    return ids

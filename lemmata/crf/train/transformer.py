@@ -1,0 +1,71 @@
+"""Fine-tunes a pretrained encoder under the crf's layers, and makes the model's files."""
+
+from functools import partial
+from typing import Any
+
+import transformers
+from torch import nn
+
+from lemmata.crf.engine import Context
+from lemmata.crf.train.build import set_up
+from lemmata.crf.train.loop import fit
+from lemmata.crf.transformer.engine import CONFIG_FILE, TABLES_FILE, TOKENIZER_FILE, WEIGHTS_FILE
+from lemmata.crf.transformer.network import Pieces, TransformerNetwork
+from lemmata.crf.transformer.settings import TransformerSettings
+from lemmata.errors import InputError
+from lemmata.protocols import TrainingRun
+from lemmata.runtime.weights import dump_weights
+
+
+def train_transformer(run: TrainingRun) -> dict[str, bytes]:
+    """Fine-tune the network, and return the engine's files."""
+    data, _, seed, hardware, checkpoints = run
+    settings, head = run.settings["transformer"], run.settings["crf"]
+
+    def rate_of(name: str) -> float | None:
+        return settings.learning_rate if name.startswith("network.pretrained.") else None
+
+    with run.claim({"crf": head.model_dump(), "transformer": settings.model_dump()}):
+        pretrained, tokenizer = _pretrained(settings)
+        trainee, lessons = set_up(data, head, seed, partial(TransformerNetwork, pretrained))
+        if settings.head_epochs:
+            (own := checkpoints / "head").mkdir(exist_ok=True)
+            course = lessons.gold_alone(settings.head_epochs)
+            fit(trainee, course, head, seed, hardware, own, Context())
+        pieces = Pieces(tokenizer, pretrained.config)
+        fit(trainee, lessons, head, seed, hardware, checkpoints, pieces, rate_of)
+    weights = {
+        name: (parameter.half() if parameter.ndim > 1 else parameter).detach().numpy()
+        for name, parameter in trainee.finished().named_parameters()
+    }
+    return {
+        CONFIG_FILE: pretrained.config.to_json_string().encode(),
+        TOKENIZER_FILE: tokenizer.to_str().encode(),
+        TABLES_FILE: lessons.tables.to_bytes(),
+        WEIGHTS_FILE: dump_weights(weights),
+    }
+
+
+def _pretrained(settings: TransformerSettings) -> tuple[Any, Any]:
+    """The encoder with its upper layers cut off and its lower ones frozen, and its tokenizer."""
+    library: Any = transformers
+    library.logging.set_verbosity_error()  # it would list each weight that is left out
+    name, safely = settings.encoder, {"trust_remote_code": False}
+    try:
+        config = library.AutoConfig.from_pretrained(name, **safely)
+        config.num_hidden_layers = min(config.num_hidden_layers, settings.max_layers)
+        model = library.AutoModel.from_pretrained(name, config=config, dtype="float32", **safely)
+        tokenizer = library.AutoTokenizer.from_pretrained(name, add_prefix_space=True, **safely)
+    except (OSError, ValueError) as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(f"transformer.encoder: cannot load '{name}': {reason}") from error
+    getattr(model, "embeddings", model.get_input_embeddings()).requires_grad_(False)
+    for layers in model.modules():
+        if isinstance(layers, nn.ModuleList) and len(layers) == config.num_hidden_layers:
+            layers[: settings.frozen_layers].requires_grad_(False)
+            break
+    # Dropout is slow on a CPU, and a few epochs do without it.
+    for layer in model.modules():
+        if isinstance(layer, nn.Dropout):
+            layer.p = 0.0
+    return model, tokenizer.backend_tokenizer

@@ -1,0 +1,1 @@
+"""Readers and writers of corpora and tables, and the notation of tags."""

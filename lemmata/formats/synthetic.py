@@ -1,0 +1,33 @@
+"""A model-labelled corpus, which is streamed and never held in memory."""
+
+import hashlib
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+from lemmata.errors import InputError
+from lemmata.formats.gold import GoldWord, gold_words
+from lemmata.formats.reader import corpus_files, read_corpus
+from lemmata.workspace import JOB_NAME
+
+MANIFEST_NAME = "manifest.json"
+
+
+class SyntheticCorpus:
+    def __init__(self, path: Path) -> None:
+        if (path / JOB_NAME).exists() and not (path / MANIFEST_NAME).exists():
+            raise InputError(f"{path} is unfinished: repeat the synth command that began it")
+        self.path = path
+        self._files = corpus_files(path)
+
+    def checksum(self) -> str:
+        digest = hashlib.sha256()
+        for path in self._files:
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()
+
+    def sentences(self, rng: random.Random | None = None) -> Iterator[list[GoldWord]]:
+        """One pass; with `rng`, over the files in a random order."""
+        files = rng.sample(self._files, len(self._files)) if rng else self._files
+        return map(gold_words, read_corpus(files))

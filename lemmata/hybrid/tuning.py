@@ -1,0 +1,72 @@
+"""Chooses on the dev set which drafts are rescored, and what each half's opinion weighs."""
+
+import logging
+import math
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from lemmata.document import Analysis
+from lemmata.formats.gold import GoldCorpus
+from lemmata.hybrid.engine import Blend, Doubt, HybridEngine
+
+_WEIGHTS = [step / 20 for step in range(25)]
+_THRESHOLDS = [step / 40 for step in range(10, 39)]
+_MAX_WORDS = 120_000
+_MIN_DOUBTS = 100  # fewer say too little to choose by
+_ENOUGH_GAIN = 0.9  # of the most that any threshold gains; a lower one is faster
+
+logger = logging.getLogger(__name__)
+
+
+def choose_blend(engine: HybridEngine, dev: GoldCorpus, settings: Mapping[str, Any]) -> Blend:
+    """Give the engine the weights and the threshold that do best on the dev set."""
+    sentences, gold = dev.sample(_MAX_WORDS)
+    _, doubts = engine.draft(sentences, _THRESHOLDS[-1])
+    if len(doubts) < _MIN_DOUBTS:
+        return Blend()
+
+    def under(threshold: float) -> list[Doubt]:
+        return [doubt for doubt in doubts if doubt.rivals[0][1] < threshold]
+
+    most = settings["hybrid"].max_rescored * len(gold)
+    thresholds = [t for t in _THRESHOLDS if len(under(t)) <= most] or [0.0]
+    blend = _likeliest_weights(under(thresholds[-1]) or doubts, gold)
+
+    def gain(threshold: float) -> int:
+        return sum(
+            (max(doubt.blended(blend), key=lambda pair: pair[1])[0] == gold[doubt.place])
+            - (doubt.rivals[0][0] == gold[doubt.place])
+            for doubt in under(threshold)
+        )
+
+    gains = {threshold: gain(threshold) for threshold in thresholds}
+    best = max(gains.values())
+    threshold = next(t for t in thresholds if gains[t] >= min(best, _ENOUGH_GAIN * best))
+    logger.info(
+        "on dev, rescoring %.1f%% of the words leaves %d fewer errors",
+        100 * len(under(threshold)) / len(gold),
+        gains[threshold],
+    )
+    engine.blend = blend.model_copy(update={"threshold": threshold})
+    return engine.blend
+
+
+def _likeliest_weights(doubts: Sequence[Doubt], gold: Sequence[Analysis]) -> Blend:
+    """By the likelihood of the right analysis, where it is among the rivals."""
+    # [doubts, rivals, the two opinions]; a missing rival is hopeless under any weights.
+    opinions = np.full((len(doubts), max(len(d.rivals) for d in doubts), 2), -1e4)
+    right = np.zeros(opinions.shape[:2], dtype=bool)
+    for row, (place, rivals, second_opinion) in enumerate(doubts):
+        for column, (analysis, drafted) in enumerate(rivals):
+            opinions[row, column] = math.log(drafted), second_opinion[column]
+            right[row, column] = analysis == gold[place]
+
+    def log_likelihood(weights: tuple[float, ...]) -> float:
+        scores = opinions @ weights
+        return float((scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))[right].sum())
+
+    crf_weight, seq2seq_weight = max(product(_WEIGHTS[1:], _WEIGHTS), key=log_likelihood)
+    return Blend(crf_weight=crf_weight, seq2seq_weight=seq2seq_weight)

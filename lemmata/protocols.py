@@ -1,0 +1,64 @@
+"""What the pipeline asks of an engine, and what an engine is given to load and to train."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from lemmata.document import Choice
+from lemmata.errors import InputError
+from lemmata.formats.training_data import TrainingData
+from lemmata.lemmas.candidates import CandidateGenerator
+from lemmata.model.folder import ModelFolder
+from lemmata.runtime.hardware import Hardware
+from lemmata.workspace import claim
+
+MAX_BEAM = 100
+
+
+class Engine(Protocol):
+    """Gives analyses to sentences of forms. It knows nothing of raw text, files or HTTP."""
+
+    def analyze(self, sentences: Sequence[Sequence[str]], ranked: bool = False) -> list[Choice]:
+        """Return a choice for each word, in order. The forms are normalized, and none is empty.
+
+        Unless `ranked`, a ranking may stop after its best analysis.
+        """
+
+
+@dataclass(frozen=True)
+class Search:
+    """How an engine that searches is to do it."""
+
+    free: bool = False  # decode without candidates, as in Ugray's paper
+    beam: int | None = None  # None: the engine's own default
+
+    def __post_init__(self) -> None:
+        if self.beam is not None and not 1 <= self.beam <= MAX_BEAM:
+            raise InputError(f"beam must be from 1 to {MAX_BEAM}, not {self.beam}")
+
+
+class Resources(NamedTuple):
+    """What an engine is loaded from."""
+
+    folder: ModelFolder
+    generator: CandidateGenerator
+    hardware: Hardware
+    search: Search
+    engine: Callable[[str], Any]  # gives another engine of the same model, by its name
+
+
+class TrainingRun(NamedTuple):
+    """What an engine is trained from."""
+
+    data: TrainingData
+    settings: Mapping[str, Any]  # the recipe's tables, by their names
+    seed: int
+    hardware: Hardware
+    checkpoints: Path
+
+    def claim(self, settings: Mapping[str, Any]) -> AbstractContextManager[None]:
+        """Lock the checkpoints, which must be new or of the same data, seed and `settings`."""
+        job = {"settings": settings, "seed": self.seed} | self.data.checksums()
+        return claim(self.checkpoints, job)

@@ -1,0 +1,29 @@
+"""Opens a stored network on the runner that the hardware calls for."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from lemmata.model.folder import ModelFolder
+from lemmata.runtime.hardware import Hardware
+from lemmata.runtime.runner import Runner
+from lemmata.runtime.weights import dequantize, load_weights
+
+
+def open_runner(
+    hardware: Hardware,
+    folder: ModelFolder,
+    graph_files: Mapping[str, str],
+    weights: bytes,
+    make_network: Callable[[], Any],
+) -> Runner:
+    """Imports only the library that is needed, since each takes long to load."""
+    if hardware.uses_cuda:
+        from lemmata.runtime.torch_runner import TorchRunner, set_weights
+
+        network = make_network()
+        set_weights(network, dequantize(load_weights(weights)))
+        return TorchRunner(network, hardware.torch_device, hardware.precision)
+    from lemmata.runtime.onnx_runner import OnnxRunner
+
+    graphs = {part: folder.read(name) for part, name in graph_files.items()}
+    return OnnxRunner(graphs, weights, hardware.n_threads)

@@ -1,0 +1,106 @@
+"""Learns how a corpus treats contractions, and the tagger for those that may be one word."""
+
+from collections import Counter, defaultdict
+
+from lemmata.document import Tag
+from lemmata.formats.gold import GoldCorpus, GoldWord
+from lemmata.formats.table import tag_parts
+from lemmata.hmm.train import learn_transitions
+from lemmata.lemmas.dictionary import Dictionary
+from lemmata.text.contractions import (
+    COMPOSITE,
+    HABITS_FILE,
+    TAGGER_DICTIONARY_FILE,
+    TAGGER_TRANSITIONS_FILE,
+    Habits,
+    Words,
+    spelling,
+)
+from lemmata.text.language import Language
+
+_MIN_ENCLITIC_HOSTS = 3
+_MIN_READING_SHARE = 0.02  # what a listed reading counts for at least, among a string's uses
+
+
+def contraction_files(corpus: GoldCorpus, language: Language) -> dict[str, bytes]:
+    """Nothing, if neither the corpus nor the language's lists split anything."""
+    if not (corpus.contractions or language.contractions):
+        return {}
+    tokens = _as_tokens(corpus)
+    whole: Counter[str] = Counter()
+    for (form, _, tag), n in tokens.counts.items():
+        whole[form] += n * (tag.xpos != COMPOSITE)
+    ways: defaultdict[str, Counter[Words]] = defaultdict(Counter)
+    hosts: defaultdict[tuple[str, Words], set[tuple[str, str]]] = defaultdict(set)
+    for sentence, found in corpus.contractions.items():
+        for first, after, form in found:
+            words = corpus.sentences[sentence][first:after]
+            token, (host, *rest) = spelling(form), (word.form.lower() for word in words)
+            ways[token][host, *rest] += 1
+            if token.startswith(host) and token != host:
+                hosts[token.removeprefix(host), tuple(rest)].add((host, words[0].tag.upos))
+
+    plain = language.contractions.keys() - language.ambiguous.keys()
+    follows_lists = sum(whole[s] for s in plain) <= sum(
+        ways[s].total() for s in plain & ways.keys()
+    )
+    listed = language.contractions if follows_lists else {}
+    # A string that is usually whole and was split once is a slip.
+    splits = {
+        token: counts.most_common(1)[0][0]
+        for token, counts in sorted(ways.items())
+        if token not in listed and (counts.total() > 1 or not whole[token])
+    }
+    if not (splits or listed):
+        return {}
+    readings = {s: parts for s, parts in language.ambiguous.items() if s in listed}
+    has_tagger = bool(corpus.contractions)
+    habits = Habits(
+        follows_lists=follows_lists,
+        splits=splits,
+        ambiguous=[s for s in (*splits, *readings) if whole[s] or (has_tagger and readings.get(s))],
+        enclitics={
+            ending: (rest, sorted({upos for _, upos in seen}))
+            for (ending, rest), seen in sorted(hosts.items(), key=lambda item: len(item[1]))
+            if len(seen) >= _MIN_ENCLITIC_HOSTS
+        },
+    )
+    files = {HABITS_FILE: habits.model_dump_json().encode()}
+    if habits.ambiguous and has_tagger:
+        transitions = learn_transitions(tokens)
+        files[TAGGER_TRANSITIONS_FILE] = transitions.to_bytes()
+        counts = tokens.counts + _listed_readings(tokens, readings)
+        files[TAGGER_DICTIONARY_FILE] = Dictionary.learn(counts, tokens.tags()).to_bytes()
+    return files
+
+
+def _as_tokens(corpus: GoldCorpus) -> GoldCorpus:
+    """The corpus in lower case, with each contraction one token."""
+    sentences = []
+    for index, words in enumerate(corpus.sentences):
+        tokens = list(words)
+        for first, after, form in reversed(corpus.contractions.get(index, [])):
+            upos = "+".join(word.tag.upos for word in words[first:after])
+            tokens[first:after] = [
+                GoldWord(form, form, Tag(upos, COMPOSITE, words[after - 1].tag.feats))
+            ]
+        sentences.append(
+            [GoldWord(spelling(form), spelling(lemma), tag) for form, lemma, tag in tokens]
+        )
+    return GoldCorpus(sentences, Counter(token for tokens in sentences for token in tokens), {})
+
+
+def _listed_readings(tokens: GoldCorpus, readings: dict[str, frozenset[str]]) -> Counter[GoldWord]:
+    """Counts that give each listed string both of its readings, which a corpus may lack."""
+    tags = tokens.tags()
+    composite = next(tag for tag in tags if tag.xpos == COMPOSITE)
+    extra: Counter[GoldWord] = Counter()
+    for form, parts in readings.items():
+        seen = {token.tag: n for token, n in tokens.counts.items() if token.form == form}
+        simple = next((t for t in tags if t.xpos != COMPOSITE and parts <= tag_parts(t)), None)
+        least = 1 + int(_MIN_READING_SHARE * sum(seen.values()))
+        if parts and simple and simple not in seen:
+            extra[GoldWord(form, form, simple)] = least
+        if all(tag.xpos != COMPOSITE for tag in seen):
+            extra[GoldWord(form, form, composite)] = least
+    return extra
