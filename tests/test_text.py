@@ -209,6 +209,19 @@ def test_german_lists_go_beyond_the_corpus(cli, tmp_path):
     assert words_after_training(cli, tmp_path, "de", corpus, "Ans Meer") == "An das Meer"
 
 
+@pytest.mark.parametrize("language", ["deu", "German", "ger-AT", "DE_gsd"])
+def test_a_language_gets_its_rules_under_any_of_its_names(cli, tmp_path, language):
+    corpus = [[("zum", [word("zu", "ADP"), word("dem", "DET")]), word("Meer", "NOUN")]]
+    assert words_after_training(cli, tmp_path, language, corpus, "ans Meer") == "an das Meer"
+
+
+def test_a_language_that_is_no_code_is_refused(cli, data, tmp_path):
+    options = ["--engine", "hmm", "--language", "Germna", "--out", tmp_path / "m"]
+    result = cli("train", "--train", data / "train.conllu", *options)
+    assert result.status
+    assert "ISO 639 code such as de, fr or grc, not 'Germna'" in result.err
+
+
 def test_a_corpus_that_keeps_contractions_whole_is_followed(cli, tmp_path):
     corpus = [[word("zum", "ADP"), word("Meer", "NOUN")]]
     assert words_after_training(cli, tmp_path, "de", corpus, "zum Meer ans") == "zum Meer ans"

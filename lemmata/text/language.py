@@ -1,11 +1,14 @@
 """What the front end knows of one language. The data is in `languages/`."""
 
+import re
 import tomllib
 from functools import cache
 from importlib.resources import files
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+from lemmata.errors import InputError
 
 # Both are written as one string with spaces between the words.
 WordSet = Annotated[frozenset[str], BeforeValidator(str.split)]
@@ -28,6 +31,8 @@ class Language(BaseModel):
     """The defaults serve any language without a file. Word lists are in lower case."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+    names: WordSet = frozenset()  # what the language is called, besides its shortest code
 
     abbreviations: WordSet = frozenset()  # keep their period
     final_abbreviations: WordSet = frozenset()  # and often end a sentence too, as `etc.` does
@@ -56,10 +61,28 @@ class Language(BaseModel):
 
 
 @cache
+def _built_in() -> dict[str, Language]:
+    return {
+        file.name.removesuffix(".toml"): Language.model_validate(
+            tomllib.loads(file.read_text("utf-8"))
+        )
+        for file in files("lemmata.text").joinpath("languages").iterdir()
+    }
+
+
+def language_code(name: str) -> str:
+    """Return `de` for `deu` or `German`. Other codes, such as `pt-BR`, stay as they are."""
+    primary = re.split("[-_]", name)[0]
+    for code, language in _built_in().items():
+        if primary.lower() in language.names:
+            return code + name.removeprefix(primary)
+    if not re.fullmatch("[A-Za-z]{2,3}", primary):
+        raise InputError(f"language must be an ISO 639 code such as de, fr or grc, not '{name}'")
+    return name
+
+
 def load_language(code: str) -> Language:
-    """`pt-BR` and `pt_bosque` are `pt`."""
-    name = code.lower().replace("_", "-").partition("-")[0] + ".toml"
-    for file in files("lemmata.text").joinpath("languages").iterdir():
-        if file.name == name:
-            return Language.model_validate(tomllib.loads(file.read_text("utf-8")))
-    return Language()
+    """Return the built-in rules of a language. `pt-BR` and `pt_bosque` get those of `pt`."""
+    primary = re.split("[-_]", code)[0].lower()
+    known = (rules for name, rules in _built_in().items() if primary in {name, *rules.names})
+    return next(known, Language())
