@@ -2,7 +2,8 @@
 
 import hashlib
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import count
 from pathlib import Path
 
 from lemmata.errors import InputError
@@ -31,3 +32,19 @@ class SyntheticCorpus:
         """One pass; with `rng`, over the files in a random order."""
         files = rng.sample(self._files, len(self._files)) if rng else self._files
         return map(gold_words, read_corpus(files))
+
+    def endless(
+        self, seed: int, is_usable: Callable[[list[GoldWord]], bool]
+    ) -> Iterator[tuple[list[GoldWord], random.Random]]:
+        """Yield the usable sentences over and over, each pass in another seeded order of files.
+
+        `words, rng = next(corpus.endless(seed, is_usable))` also gives that pass's generator,
+        for a caller that samples among the words.
+        """
+        for lap in count():
+            rng = random.Random(f"{seed} synthetic {lap}")
+            words = None
+            for words in filter(is_usable, self.sentences(rng)):
+                yield words, rng
+            if words is None:
+                raise InputError(f"no sentence in {self.path} has the tags of the gold corpus")

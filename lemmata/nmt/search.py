@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from lemmata.bpe.lines import Ids
 from lemmata.bpe.vocabulary import BOS, EOS, PAD
+from lemmata.runtime.batching import pad
 from lemmata.runtime.runner import Runner, Tensor
 
 _MAX_FREE_LENGTH = 100
@@ -38,7 +39,7 @@ class Windows:
 
     def __init__(self, runner: Runner, sources: Sequence[Sequence[int]]) -> None:
         self._runner = runner
-        padded, lengths = _padded(sources)
+        padded, lengths = pad(sources, PAD)
         self._memory, self._mask, self._state = runner.run("encode", padded.T.copy(), lengths)
 
     def _step(self, symbols: _Ints, parents: _Ints, windows: _Ints, state: Tensor) -> Tensor:
@@ -71,8 +72,8 @@ class Windows:
 
             goes_on = np.isin(windows, windows[~finished]) if beam > 1 else ~finished
             over = (x[~goes_on].tolist() for x in (windows, written[:, 1:], lengths, totals))
-            for window, its, length, total in zip(*over, strict=True):
-                found[window].append(Decoded(tuple(its[:length]), total))
+            for window, line, length, total in zip(*over, strict=True):
+                found[window].append(Decoded(tuple(line[:length]), total))
             windows, parents, written = windows[goes_on], parents[goes_on], written[goes_on]
             totals, lengths, finished = totals[goes_on], lengths[goes_on], finished[goes_on]
         return list(found.values())
@@ -87,7 +88,7 @@ class Windows:
         With `pruning`, only the best beginnings are followed. The other targets get minus
         infinity, and one that has lost all its rivals keeps its score so far.
         """
-        symbols, lengths = _padded(list(chain.from_iterable(targets)))
+        symbols, lengths = pad(list(chain.from_iterable(targets)), PAD)
         windows = np.arange(len(targets)).repeat(list(map(len, targets)))
         # In this order, the targets that share a beginning lie together.
         order = np.lexsort((*symbols.T[::-1], windows))
@@ -117,15 +118,6 @@ class Windows:
                 lengths[~kept | (np.bincount(windows, kept)[windows] == 1)] = 0
         found: list[float] = totals[order.argsort()].tolist()
         return found
-
-
-def _padded(lines: Sequence[Sequence[int]]) -> tuple[_Ints, _Ints]:
-    """[lines, the longest's length], and the lengths."""
-    lengths = np.fromiter(map(len, lines), np.int64, len(lines))
-    padded = np.full((len(lines), lengths.max()), PAD)
-    inside = np.arange(padded.shape[1]) < lengths[:, None]
-    padded[inside] = np.fromiter(chain.from_iterable(lines), np.int64)
-    return padded, lengths
 
 
 def _run_starts(values: _Ints) -> NDArray[np.bool_]:

@@ -18,7 +18,10 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def calm_collector() -> None:
+def collect_rarely() -> None:
     """For a program of our own, once its models are loaded."""
     gc.freeze()
     gc.set_threshold(100_000)
+
+
+calm_collector = collect_rarely

@@ -2,10 +2,8 @@
 
 import copy
 import math
-import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import count
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -18,9 +16,9 @@ from lemmata.crf.rules import casing_of, lower_edit
 from lemmata.crf.settings import CrfSettings
 from lemmata.crf.spelling import Case
 from lemmata.crf.train.tables import TableLearner
-from lemmata.errors import InputError
 from lemmata.formats.gold import GoldCorpus, GoldWord
 from lemmata.formats.synthetic import SyntheticCorpus
+from lemmata.runtime.batching import length_batches, length_mask
 
 IGNORED = -100
 N_FREQUENCIES = 12  # LOGFREQ's classes: the whole part of the logarithm of a form's count
@@ -77,7 +75,7 @@ class Lessons:
 
         self._n_gold = n_gold = gold.counts.total()
         self._n_synthetic = round(weight * n_gold) if synthetic else 0
-        self._stream = self._synthetic_sentences(synthetic) if synthetic else iter(())
+        self._stream = synthetic.endless(seed, self._has_gold_tags) if synthetic else iter(())
         self.batch_words = min(settings.batch_words, math.ceil(n_gold / _MIN_BATCHES))
         enough = settings.min_steps * self.batch_words / (n_gold + self._n_synthetic)
         self.n_epochs = max(settings.epochs, min(_MAX_REPEATS * settings.epochs, round(enough)))
@@ -100,33 +98,27 @@ class Lessons:
             pool = [self._gold[index] for index in share]
             pool += self._described(self._draw(n_synthetic // n_pools), self.tables)
             pool = [_unended(s) if rng.random() < _UNENDED else s for s in pool]
-            groups: list[list[_Sentence]] = []
-            n_places = 0
-            for index in np.argsort([_padded(len(s.rows)) for s in pool] + rng.random(len(pool))):
-                length = _padded(len(pool[index].rows))
-                if not groups or n_places >= self.batch_words:
-                    groups.append([])
-                groups[-1].append(pool[index])
-                n_places = length * len(groups[-1])
+            groups = self._grouped(pool, rng)
             for group in map(groups.__getitem__, rng.permutation(len(groups))):
                 yield self._batch(group, rng), [[w.form for w in s.words] for s in group]
+
+    def _grouped(self, pool: list[_Sentence], rng: np.random.Generator) -> list[list[_Sentence]]:
+        lengths = [_padded(len(sentence.rows)) for sentence in pool]
+        batches = length_batches(
+            (lengths + rng.random(len(pool))).tolist(),  # which shuffles those of equal length
+            lambda batch, _: len(batch) * lengths[batch[-1]] >= self.batch_words,
+        )
+        return [[pool[index] for index in batch] for batch in batches]
 
     def _draw(self, n_words: int) -> list[list[GoldWord]]:
         drawn = []
         while n_words > 0:
-            drawn.append(next(self._stream))
+            drawn.append(next(self._stream)[0])
             n_words -= len(drawn[-1])
         return drawn
 
-    def _synthetic_sentences(self, corpus: SyntheticCorpus) -> Iterator[list[GoldWord]]:
-        for lap in count():
-            usable = False
-            for words in corpus.sentences(random.Random(f"{self._seed} synthetic {lap}")):
-                if all(word.tag in self._tag_ids for word in words):
-                    usable = True
-                    yield words
-            if not usable:
-                raise InputError(f"no sentence in {corpus.path} has only tags of the gold corpus")
+    def _has_gold_tags(self, words: list[GoldWord]) -> bool:
+        return all(word.tag in self._tag_ids for word in words)
 
     def _described(self, sentences: list[list[GoldWord]], tables: Tables) -> list[_Sentence]:
         numbers: dict[GoldWord, int] = {}
@@ -146,7 +138,7 @@ class Lessons:
 
     def _batch(self, group: list[_Sentence], rng: np.random.Generator) -> Batch:
         lengths = np.array([len(sentence.rows) for sentence in group])
-        inside = np.arange(_padded(int(lengths.max())))[:, None] < lengths
+        inside = length_mask(lengths, _padded(int(lengths.max())))
         padded = np.zeros((*inside.shape, group[0].rows.shape[1]), dtype=np.int64)
         for column, sentence in enumerate(group):
             padded[: len(sentence.rows), column] = sentence.rows

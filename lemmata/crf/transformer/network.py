@@ -12,6 +12,7 @@ from lemmata.crf.engine import Context
 from lemmata.crf.labels import Labels
 from lemmata.crf.network import CrfNetwork
 from lemmata.crf.settings import CrfSettings
+from lemmata.runtime.batching import length_mask, pad
 
 _MAX_WORD_CHARS = 100
 _MAX_WORD_PIECES = 8  # a longer word loses its middle
@@ -47,11 +48,9 @@ class Pieces(Context):
                     rows.append(list(self._before))
                 places[time, column] = len(rows) - 1, len(rows[-1]), len(rows[-1]) + len(pieces) - 1
                 rows[-1] += pieces
-        lengths = np.array([len(row) + len(self._after) for row in rows])
-        mask = np.arange(lengths.max()) < lengths[:, None]
-        ids = np.full(mask.shape, self._padding)
-        ids[mask] = [piece for row in rows for piece in (*row, *self._after)]
-        return ids, mask.astype(np.int64), places[:, :, :1] * mask.shape[1] + places[:, :, 1:]
+        ids, lengths = pad([row + self._after for row in rows], self._padding)
+        mask = length_mask(lengths).T.astype(np.int64, order="C")
+        return ids, mask, places[:, :, :1] * ids.shape[1] + places[:, :, 1:]
 
     def _split(self, forms: Sequence[str]) -> list[list[int]]:
         texts = [form[:_MAX_WORD_CHARS].encode(errors="replace").decode() for form in forms]

@@ -4,16 +4,16 @@ import math
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import count, islice
+from itertools import islice
 
 import numpy as np
 
 from lemmata.bpe.vocabulary import Vocabulary
-from lemmata.errors import InputError
 from lemmata.formats.gold import GoldCorpus, GoldWord
 from lemmata.formats.synthetic import SyntheticCorpus
 from lemmata.nmt.settings import Seq2SeqSettings
 from lemmata.nmt.train.examples import Example, Examples
+from lemmata.runtime.batching import length_batches
 
 _POOL_BATCHES = 1000  # sorted by source length together, so that most batches need no padding
 _GROUP_BATCHES = 3  # sorted by target length together; more would make batches too much alike
@@ -80,7 +80,7 @@ class Epochs:
         pool_size = _POOL_BATCHES * self.settings.batch_size
         for start in range(0, len(plan), pool_size):
             pool = [self._example(index, dropout) for index in plan[start : start + pool_size]]
-            batches = batch_by_length(pool, self.settings.batch_size)
+            batches = batch_examples(pool, self.settings.batch_size)
             rng.shuffle(batches)
             yield from batches
 
@@ -95,28 +95,22 @@ class Epochs:
         self, corpus: SyntheticCorpus
     ) -> Iterator[tuple[GoldWord, list[tuple[int, ...]], int]]:
         """Endless. Forms that are frequent in the gold data are thinned as they are there."""
-        for lap in count():
-            rng = random.Random(f"{self.seed} synthetic {lap}")
-            usable = False
-            for words in corpus.sentences(rng):
-                contexts = [self.lines.context(word.form) for word in words]
-                for position, word in enumerate(words):
-                    if word.tag in self.lines.vocabulary.tag_ids:
-                        usable = True
-                        if rng.random() < self._keep.get(word.form, 1.0):
-                            yield word, contexts, position
-            if not usable:
-                raise InputError(f"no word in {corpus.path} has a tag of the gold corpus")
+        tags = self.lines.vocabulary.tag_ids
+        for words, rng in corpus.endless(self.seed, lambda s: any(w.tag in tags for w in s)):
+            contexts = [self.lines.context(word.form) for word in words]
+            for position, word in enumerate(words):
+                if word.tag in tags and rng.random() < self._keep.get(word.form, 1.0):
+                    yield word, contexts, position
 
 
-def batch_by_length(examples: list[Example], size: int) -> list[list[Example]]:
-    examples = sorted(examples, key=lambda example: len(example[0]))
-    batches = []
-    for start in range(0, len(examples), _GROUP_BATCHES * size):
-        group = examples[start : start + _GROUP_BATCHES * size]
-        group.sort(key=lambda example: (len(example[0]), len(example[1])))
-        batches += [group[first : first + size] for first in range(0, len(group), size)]
-    return batches
+def batch_examples(examples: list[Example], size: int) -> list[list[Example]]:
+    """Cut examples into batches of like source length, and then of like target length."""
+    lengths = [(len(source), len(target)) for source, target in examples]
+    return [
+        [examples[group[at]] for at in batch]
+        for group in length_batches([length for length, _ in lengths], _GROUP_BATCHES * size)
+        for batch in length_batches([lengths[index] for index in group], size)
+    ]
 
 
 def _keep_probabilities(corpus: GoldCorpus, threshold: int) -> dict[str, float]:

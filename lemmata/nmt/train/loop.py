@@ -5,7 +5,7 @@ import logging
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,11 @@ import torch
 from tqdm import tqdm
 
 from lemmata.bpe.vocabulary import BOS, EOS, PAD
-from lemmata.nmt.train.epochs import Epochs, batch_by_length
+from lemmata.nmt.train.epochs import Epochs, batch_examples
 from lemmata.nmt.train.examples import Example, Examples
 from lemmata.nmt.train.options import onmt_options
 from lemmata.progress import progress_bar
+from lemmata.runtime.batching import pad
 from lemmata.runtime.hardware import Hardware
 from lemmata.runtime.torch_runner import has_native_bfloat16, training_on
 
@@ -63,7 +64,7 @@ def _fit(epochs: Epochs, dev: Examples | None, run: "_Run") -> dict[str, Any]:
     dev_batches = []
     if dev:
         every = 1 + len(dev.places) // _MAX_DEV_EXAMPLES
-        dev_batches = batch_by_length(list(islice(dev, 0, None, every)), settings.batch_size)
+        dev_batches = batch_examples(list(islice(dev, 0, None, every)), settings.batch_size)
     if run.steps_done:
         logger.info("resuming after step %d", run.steps_done)
 
@@ -153,13 +154,11 @@ class _Run:
             # Only an unpacked batch gets torch's fused CPU LSTM, which is twice as fast.
             self._model.encoder.no_pack_padded_seq = min(lengths) == max(lengths)
             yield {
-                "src": self._padded([list(source) for source, _ in batch]),
+                "src": self._padded([source for source, _ in batch]),
                 "srclen": torch.tensor(lengths, device=self._device),
                 "tgt": self._padded([[BOS, *target, EOS] for _, target in batch]),
             }
 
-    def _padded(self, rows: list[list[int]]) -> torch.Tensor:
-        """[batch, length, 1]"""
-        width = max(map(len, rows))
-        padded = [row + [PAD] * (width - len(row)) for row in rows]
-        return torch.tensor(padded, device=self._device).unsqueeze(2)
+    def _padded(self, rows: Sequence[Sequence[int]]) -> torch.Tensor:
+        """Return the ids as [batch, length, 1]."""
+        return torch.as_tensor(pad(rows, PAD)[0], device=self._device).unsqueeze(2)
