@@ -1,13 +1,12 @@
 """Streams sentences from CoNLL-U, CoNLL-U Plus, vertical and `word_TAG` files."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from lemmata.document import ABSENT, Analysis
 from lemmata.errors import InputError
-from lemmata.formats.cells import column_order, split_cells
 from lemmata.formats.files import files_under, format_suffix, line_error, read_lines
 from lemmata.formats.sentence import (
     COLUMNS_COMMENT,
@@ -18,16 +17,17 @@ from lemmata.formats.sentence import (
     Token,
 )
 from lemmata.formats.tags import make_tag
+from lemmata.formats.vertical import MARKUP, in_standard_order, is_row
 
 CONLLU_SUFFIXES = (".conllu", ".conllup")
 CORPUS_SUFFIXES = (*CONLLU_SUFFIXES, ".conll", ".vert", ".vrt", ".tsv")
-_MARKUP = re.compile(r"</?\w[^\t<>]*>")  # <s>, <doc id="7">
+_MAX_PEEKED_LINES = 1000
 _WORD_TAG = re.compile(r"(\S+)_([^\s_]+)")
 _RANGE_OR_EMPTY_NODE = re.compile(r"(\d{1,9})([-.])(\d{1,9})")
 
 
 def read_corpus(paths: Iterable[Path], encoding: str = "utf-8") -> Iterator[CorpusSentence]:
-    """The sentences of files and folders, in a fixed order."""
+    """Yield the sentences of files and folders, in a fixed order."""
     for path in paths:
         for file in corpus_files(path):
             sentences = read_file(file, read_lines(file, encoding=encoding))
@@ -35,7 +35,7 @@ def read_corpus(paths: Iterable[Path], encoding: str = "utf-8") -> Iterator[Corp
 
 
 def read_file(path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[CorpusSentence]:
-    """Every block of lines in a file; one that holds only comments has no words."""
+    """Yield every block of lines in a file; one that holds only comments has no words."""
     columns, lines = _detect_columns(path, iter(lines))
     sentence = CorpusSentence(columns)
     number = 0
@@ -51,6 +51,7 @@ def read_file(path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[CorpusSe
 
 
 def corpus_files(path: Path) -> list[Path]:
+    """Return a file itself, or the corpus files under a folder."""
     if not path.is_dir():
         return [path]
     files = files_under(path)
@@ -61,57 +62,49 @@ def corpus_files(path: Path) -> list[Path]:
     raise InputError(f"{path} holds no corpus file ({', '.join(CORPUS_SUFFIXES)} or .txt)")
 
 
+def peek(
+    lines: Iterator[tuple[int, str]], is_last: Callable[[str], bool]
+) -> tuple[list[str], Iterator[tuple[int, str]]]:
+    """Return the first lines, up to one that `is_last`, and all the lines, none of them used up."""
+    head = []
+    for line in islice(lines, _MAX_PEEKED_LINES):
+        head.append(line)
+        if is_last(line[1]):
+            break
+    return [line for _, line in head], chain(head, lines)
+
+
 def _detect_columns(
     path: Path, lines: Iterator[tuple[int, str]]
 ) -> tuple[tuple[str, ...], Iterator[tuple[int, str]]]:
-    """By the file's name, or else by its first row."""
+    """Tell the format by the file's name, or else by its first row."""
     if format_suffix(path) in CONLLU_SUFFIXES:
         return CONLLU_COLUMNS, lines
-    head = []
-    columns: tuple[str, ...] = CONLLU_COLUMNS
-    order = None
-    for number, line in lines:
-        head.append((number, line))
-        row = line.strip()
-        if row and not (_is_comment(row, VERTICAL_COLUMNS) or _MARKUP.fullmatch(row)):
-            if (
-                _WORD_TAG.fullmatch(_MARKUP.sub(" ", row).strip().partition(" ")[0])
-                and "\t" not in row
-            ):
-                columns = WORD_TAG_COLUMNS
-            elif row.count("\t") < len(VERTICAL_COLUMNS):
-                columns = VERTICAL_COLUMNS
-            if columns is VERTICAL_COLUMNS and (order := column_order(split_cells(row))):
-                head.pop()
-            break
-    lines = chain(head, lines)
-    if columns is VERTICAL_COLUMNS:
-        lines = ((number, _in_order(line, order or [0, 1, 2])) for number, line in lines)
-    return columns, lines
-
-
-def _in_order(line: str, order: list[int]) -> str:
-    """A vertical file's row without a spreadsheet's quotes, and with the form first."""
-    cells = split_cells(line) + [""] * 3
-    if line.count("\t") < 2:
-        return cells[0] if not any(cells[1:]) and "\t" not in line else line
-    return "\t".join([*(cells[at] for at in order), *cells[3:-3]])
+    head, lines = peek(lines, is_row)
+    if not head or not is_row(head[-1]) or any(map(COLUMNS_COMMENT.match, head)):
+        return CONLLU_COLUMNS, lines
+    row = head[-1].strip()
+    if "\t" not in row and _WORD_TAG.fullmatch(MARKUP.sub(" ", row).strip().partition(" ")[0]):
+        return WORD_TAG_COLUMNS, lines
+    if row.count("\t") > 2 and row[0].isdigit():
+        return CONLLU_COLUMNS, lines
+    return VERTICAL_COLUMNS, in_standard_order(path, lines)
 
 
 def _add_line(sentence: CorpusSentence, line: str) -> bool:
-    """Returns whether the line ends the sentence."""
+    """Add a line to the sentence, and tell whether it ends it."""
     columns = sentence.columns
     if not line.strip():
         if _range_is_open(sentence):
             raise InputError("the sentence ends before the last word of a range")
         return True
-    if columns is VERTICAL_COLUMNS and _MARKUP.fullmatch(line.strip()):
+    if columns is VERTICAL_COLUMNS and MARKUP.fullmatch(line.strip()):
         return line.strip() == "</s>"
     if columns is WORD_TAG_COLUMNS and not line.startswith("# "):
         for position, token in enumerate(line.split(), 1):
             if pair := _WORD_TAG.fullmatch(token):
                 _add_row(sentence, list(pair.groups()))
-            elif _MARKUP.sub("", token):
+            elif MARKUP.sub("", token):
                 raise InputError(f"token {position} is not of the form word_TAG")
         return True
     if _is_comment(line, columns):

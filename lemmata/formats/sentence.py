@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lemmata.document import Analysis
 
 CONLLU_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
-VERTICAL_COLUMNS = ("FORM", "LEMMA", "XPOS")
+VERTICAL_COLUMNS = ("FORM", "LEMMA", "UPOS", "XPOS", "FEATS")
 WORD_TAG_COLUMNS = ("FORM", "XPOS")
 COLUMNS_COMMENT = re.compile(r"#\s*global\.columns\s*=(.*)")
 
