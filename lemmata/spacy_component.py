@@ -54,8 +54,8 @@ class Component:
             split = list(map(self._words, sentences))
             forms = [[form for words in tokens for form in words] for tokens in split]
             words = iter(self._analyzer.analyze_tokens(forms).words)
-            for tokens, its_words in zip(sentences, split, strict=True):
-                for token, own in zip(tokens, its_words, strict=True):
+            for tokens, token_words in zip(sentences, split, strict=True):
+                for token, own in zip(tokens, token_words, strict=True):
                     _annotate(token, list(islice(words, len(own))))
             for token in (token for doc in batch for token in doc if token.is_space):
                 token.lemma_, token.pos_, token.tag_ = token.text, "SPACE", "_SP"

@@ -18,7 +18,7 @@ _PARTIAL = ".partial"
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """After a crash, `path` is either as it was or whole."""
+    """Write a file so that, after a crash, it is either as it was or whole."""
     partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}{_PARTIAL}")
     try:
         with partial.open("wb") as file:
@@ -53,7 +53,7 @@ def new_folder(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def claim(folder: Path, job: Mapping[str, Any]) -> Iterator[None]:
-    """Locks `folder`, which must be new, empty or begun by an equal `job`."""
+    """Lock `folder`, which must be new, empty or begun by an equal `job`."""
     record = folder / JOB_NAME
     folder.mkdir(parents=True, exist_ok=True)
     if not record.exists() and any(

@@ -17,22 +17,23 @@ Listed = tuple[str, str, str]  # a line of an analyser's table: form, lemma, tag
 
 
 def read(path: Path) -> list[CorpusSentence]:
+    """Read the sentences of a corpus."""
     return list(read_corpus([path]))
 
 
 def words(sentence: CorpusSentence) -> list[Row]:
-    """Changing a row changes the sentence."""
+    """Return the rows of a sentence's words. Changing a row changes the sentence."""
     return [sentence.rows[at] for at in sentence.word_rows]
 
 
 def free_words(sentence: CorpusSentence) -> dict[int, Row]:
-    """By position, the words that are no part of a contraction."""
+    """Return the words that are no part of a contraction, by position."""
     bound = {at for token in sentence.contractions.values() for at in range(*token[:2])}
     return {at: row for at, row in enumerate(words(sentence)) if at not in bound}
 
 
 def variant(sentence: CorpusSentence) -> CorpusSentence:
-    """A copy to change, marked as made by rule."""
+    """Return a copy to change, marked as made by rule."""
     made = copy.copy(sentence)
     made.rows = [list(row) for row in sentence.rows]
     made.comments = ["# made_by_rule = yes"]
@@ -40,21 +41,23 @@ def variant(sentence: CorpusSentence) -> CorpusSentence:
 
 
 def feats(row: Row) -> dict[str, str]:
+    """Return a word's features."""
     return parse_feats(row[FEATS])
 
 
 def set_feats(row: Row, **changes: str | None) -> None:
-    """None takes a feature away."""
+    """Change a word's features. None takes one away."""
     row[FEATS] = format_feats({name: v for name, v in (feats(row) | changes).items() if v})
 
 
 def replace_word(row: Row, form: str, lemma: str) -> None:
+    """Give a row another form and lemma, and keep its capital."""
     row[FORM] = form[0].upper() + form[1:] if row[FORM][0].isupper() else form
     row[LEMMA] = lemma
 
 
 def commonest_lemmas(rows: Iterable[Row]) -> dict[tuple[str, str], str]:
-    """By the form in lower case, and the UPOS."""
+    """Return the commonest lemma of each lower-cased form and UPOS."""
     counts: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for row in rows:
         counts[row[FORM].lower(), row[UPOS]][row[LEMMA]] += 1
@@ -74,6 +77,7 @@ def write_table(path: Path, entries: Iterable[Listed]) -> None:
 
 
 def write_corpus(path: Path, sentences: Iterable[CorpusSentence]) -> None:
+    """Write sentences as CoNLL-U."""
     path.parent.mkdir(parents=True, exist_ok=True)
     blocks = ("\n".join([*s.comments, *map("\t".join, s.rows)]) + "\n\n" for s in sentences)
     path.write_text("".join(blocks), "utf-8")

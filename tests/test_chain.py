@@ -20,8 +20,8 @@ def made(seed, n_values, lengths):
     rng = np.random.default_rng(seed)
     scores = 2 * rng.standard_normal((max(lengths), len(lengths), n_values))
     scores[:, :, 1:] += FORBIDDEN * (rng.random(scores[:, :, 1:].shape) < 0.2)
-    inside = np.arange(max(lengths))[:, None] < lengths
-    return scores, rng.standard_normal((n_values + 1, n_values + 1)), inside
+    mask = np.arange(max(lengths))[:, None] < lengths
+    return scores, rng.standard_normal((n_values + 1, n_values + 1)), mask
 
 
 def every_path(scores, transitions):
@@ -39,9 +39,9 @@ def every_path(scores, transitions):
 
 @given(cases)
 def test_marginals_viterbi_and_loss_equal_brute_force(case):
-    scores, transitions, inside = made(*case)
+    scores, transitions, mask = made(*case)
     chain = Chain(transitions)
-    marginals, best = chain.marginals(scores, inside), chain.viterbi(scores, inside)
+    marginals, best = chain.marginals(scores, mask), chain.viterbi(scores, mask)
     expected_loss = 0.0
     for sentence, length in enumerate(case[2]):
         paths, probabilities = every_path(scores[:length, sentence], transitions)
@@ -50,18 +50,18 @@ def test_marginals_viterbi_and_loss_equal_brute_force(case):
             summed = probabilities[paths[:, time] == value].sum()
             assert marginals[time, sentence, value] == pytest.approx(summed, abs=1e-9)
         expected_loss -= np.log(probabilities.max())
-    tensors = map(torch.tensor, (scores, transitions.ravel().astype(np.float32), best, inside))
+    tensors = map(torch.tensor, (scores, transitions.ravel().astype(np.float32), best, mask))
     assert chain_loss(*tensors).item() == pytest.approx(expected_loss, abs=1e-3)
 
 
 def test_a_very_long_sentence_does_not_underflow():
-    scores, transitions, inside = made(1, 3, [20_000, 2])
-    marginals = Chain(10 * transitions).marginals(20 * scores, inside)
-    assert np.allclose(marginals[inside].sum(axis=1), 1)
+    scores, transitions, mask = made(1, 3, [20_000, 2])
+    marginals = Chain(10 * transitions).marginals(20 * scores, mask)
+    assert np.allclose(marginals[mask].sum(axis=1), 1)
 
 
 def test_without_transitions_each_word_stands_alone():
-    scores, _, inside = made(2, 3, [4])
+    scores, _, mask = made(2, 3, [4])
     chain = Chain(np.zeros((0, 0)))
-    assert (chain.viterbi(scores, inside) == scores.argmax(axis=2)).all()
-    assert np.allclose(chain.marginals(scores, inside), torch.tensor(scores).softmax(2))
+    assert (chain.viterbi(scores, mask) == scores.argmax(axis=2)).all()
+    assert np.allclose(chain.marginals(scores, mask), torch.tensor(scores).softmax(2))

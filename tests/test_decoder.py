@@ -132,7 +132,7 @@ def test_shared_beginnings_change_no_score(trained, seed):
     rng, pool = random.Random(seed), sorted(set(trained.targets))
     pool += [(*target[:-2], EOS) for target in pool] + [(*t[:-1], 9, EOS) for t in pool]
     targets = [rng.sample(sorted(set(pool)), rng.randint(1, 9)) for _ in trained.sources]
-    pairs = [(s, target) for s, its in zip(trained.sources, targets, strict=True) for target in its]
+    pairs = [(s, target) for s, own in zip(trained.sources, targets, strict=True) for target in own]
     together = Windows(trained.int8, trained.sources).score(targets)
     assert together == pytest.approx(scores(trained.int8, *zip(*pairs, strict=True)), abs=1e-3)
 

@@ -112,14 +112,14 @@ def main() -> None:
     for language in arguments.languages:
         set_up(language, arguments.corpora, work, arguments.udpipe_iterations)
         peers = [name for name, languages in systems.PEERS.items() if language in languages]
-        its = figures[language] = {}
+        by_system = figures[language] = {}
         for name in (*systems.ENGINES, *peers):
-            its[name] = library(name, language, work, arguments.seconds)
+            by_system[name] = library(name, language, work, arguments.seconds)
             if name in systems.ENGINES:
-                its[name] |= services(name, language, work)
-            print(language, name, its[name], file=sys.stderr)
+                by_system[name] |= services(name, language, work)
+            print(language, name, by_system[name], file=sys.stderr)
         if language == "hu":
-            its |= opennmt(arguments.corpora / CORPORA[language], work)
+            by_system |= opennmt(arguments.corpora / CORPORA[language], work)
     (work / "figures.json").write_text(json.dumps(figures, indent=1))
     report.plot(figures, work / "plot.png")
     for columns in (

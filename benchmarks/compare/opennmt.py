@@ -38,12 +38,13 @@ BATCH_SIZES = {"cpu": 256, "cuda": 2048}  # faster than its default of 30
 
 
 def sample(corpus: GoldCorpus, n: int) -> GoldCorpus:
+    """Return about `n` evenly spaced sentences of a corpus."""
     sentences = corpus.sentences[:: max(1, len(corpus.sentences) // n)]
     return GoldCorpus(sentences, Counter(word for words in sentences for word in words), {})
 
 
 def race(model: Path, checkpoint: Path, tokens: list[list[str]], device: str) -> dict[str, float]:
-    """The words a second of both decoders, without the time that they take to load."""
+    """Return the words a second of both decoders, without the time that they take to load."""
     analyzer = lemmata.load(model, device=device, threads=1, decoding="free")
     folder = ModelFolder.open(model)
     settings = folder.settings("seq2seq", Seq2SeqSettings)

@@ -17,10 +17,10 @@ def table(figures: Figures, columns: Sequence[str]) -> str:
 
     rows = [["", "system", *columns], ["---"] * (len(columns) + 2)]
     rows += [
-        [language, name, *(cell(column, its.get(column)) for column in columns)]
+        [language, name, *(cell(column, row.get(column)) for column in columns)]
         for language, systems in figures.items()
-        for name, its in systems.items()
-        if columns[-1] in its or columns[0] in its
+        for name, row in systems.items()
+        if columns[-1] in row or columns[0] in row
     ]
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
@@ -38,9 +38,9 @@ def plot(figures: Figures, path: Path) -> None:
             axes.set_xticks([3000, 10_000, 30_000], ["3,000", "10,000", "30,000"])
             axes.set_xticks([], minor=True)
             axes.grid(alpha=0.25)
-            for name, its in systems.items():
-                if measure in its and name != "simplemma":  # it is far off to the right
-                    point = its["large"], its[measure]
+            for name, row in systems.items():
+                if measure in row and name != "simplemma":  # it is far off to the right
+                    point = row["large"], row[measure]
                     colour, marker = ("#1558d6", "o") if name in ENGINES else ("#666666", "s")
                     axes.plot(*point, marker, color=colour)
                     offset = {"crf": (14, -4), "hmm": (18, -4), "UDPipe 1": (0, -14)}.get(

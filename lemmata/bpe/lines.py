@@ -14,14 +14,16 @@ Ids = tuple[int, ...]
 
 
 def is_shortened(form: str) -> bool:
+    """Tell whether the network reads only the two ends of this form."""
     return len(form) > _HEAD_CHARS + _TAIL_CHARS
 
 
 class LineMaker:
-    """`window` tokens each side of `[Beg] w [End]` go in; `lemma [tag] [tag]` comes out.
+    """Makes the network's source and target lines, as ids.
 
-    A context word longer than `context_pieces` (0: no limit) keeps its first piece, which shows
-    its capital, and its last ones, which show its inflection.
+    `window` tokens each side of `[Beg] w [End]` go in; `lemma [tag] [tag]` comes out. A context
+    word longer than `context_pieces` (0: no limit) keeps its first piece, which shows its capital,
+    and its last ones, which show its inflection.
     """
 
     def __init__(self, vocabulary: Vocabulary, window: int, context_pieces: int) -> None:
@@ -31,18 +33,19 @@ class LineMaker:
         self._encode = lru_cache(maxsize=1 << 13)(lambda text: tuple(vocabulary.encode(text)))
 
     def pieces(self, text: str, form: str) -> Ids:
-        """The pieces of `form` or of a lemma of it. Both lose the same stretch of a long form."""
+        """Encode `form` or a lemma of it. Both lose the same stretch of a long form."""
         if is_shortened(form):
             text = text[:_HEAD_CHARS] + text[len(form) - _TAIL_CHARS :]
         return self._encode(text[: 2 * (_HEAD_CHARS + _TAIL_CHARS)])
 
     def context(self, form: str) -> Ids:
+        """Encode a form as it is read beside the focus word."""
         pieces = self.pieces(form, form)
         excess = len(pieces) - self._context_pieces
         return pieces[:1] + pieces[1 + excess :] if self._context_pieces and excess > 0 else pieces
 
     def source(self, contexts: Sequence[Ids], position: int, focus: Sequence[int]) -> list[int]:
-        """`contexts` holds `context(form)` for each word of the sentence."""
+        """Make one word's source line, given `context(form)` for each word of its sentence."""
         ids: list[int] = []
         for pieces in contexts[max(0, position - self.window) : position]:
             ids += pieces
@@ -52,10 +55,11 @@ class LineMaker:
         return ids
 
     def sources(self, read: Sequence[str], forms: Sequence[str]) -> Iterator[list[int]]:
-        """For each word of a sentence. `read` is how the network is to read `forms`."""
+        """Yield each word's source line. `read` is how the network is to read `forms`."""
         focuses = list(map(self.pieces, read, forms))
         contexts = list(map(self.context, read)) if self._context_pieces else focuses
         return map(self.source, repeat(contexts), count(), focuses)
 
     def target(self, form: str, lemma: str, tag: Tag) -> Ids:
+        """Make the target line of an analysis of `form`."""
         return self.pieces(lemma, form) + self.vocabulary.tag_ids[tag]

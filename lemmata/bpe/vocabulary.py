@@ -21,6 +21,8 @@ _AS_BYTES = re.compile("([\\[\\s\0\uffe8\u2581\u2585\ud800-\udfff])")
 
 
 class Vocabulary:
+    """Maps text and tags to the network's ids, and back."""
+
     def __init__(self, bpe_model: bytes, tags: Sequence[Tag]) -> None:
         self.bpe_model = bpe_model
         self.tags = list(tags)
@@ -41,7 +43,7 @@ class Vocabulary:
 
     @classmethod
     def train(cls, counts: Mapping[str, int], tags: Sequence[Tag], n_pieces: int) -> "Vocabulary":
-        """Learns at most `n_pieces` pieces from the counts of forms and lemmas."""
+        """Learn at most `n_pieces` pieces from the counts of forms and lemmas."""
         parts: Counter[str] = Counter({_WORD_START: 1})
         for text, count in counts.items():
             first, *rest = _AS_BYTES.split(text[:_MAX_LEARNED_CHARS])[::2]
@@ -72,7 +74,7 @@ class Vocabulary:
         return cls(model.getvalue(), tags)
 
     def encode(self, text: str) -> list[int]:
-        """The pieces of one token. Only the first carries the word-start mark."""
+        """Return the pieces of one token. Only the first carries the word-start mark."""
         first, *rest = _AS_BYTES.split(text)
         ids: list[int] = self._bpe.encode(_WORD_START + first)
         for special, plain in zip(rest[::2], rest[1::2], strict=True):
@@ -81,7 +83,7 @@ class Vocabulary:
         return ids
 
     def decode(self, ids: Sequence[int]) -> str:
-        """The inverse of `encode`. Bytes that spell no character give U+FFFD."""
+        """Return the text that `encode` gave these ids. Bytes that spell nothing give U+FFFD."""
         data = b"".join(
             bytes([index - self._first_byte])
             if self._bpe.is_byte(index)
@@ -94,7 +96,7 @@ class Vocabulary:
             return data.decode("utf-8", "replace")
 
     def splits(self) -> dict[int, list[tuple[int, int]]]:
-        """For each merged piece, the pairs of pieces that spell it."""
+        """Return, for each merged piece, the pairs of pieces that spell it."""
         splits = {}
         for index in range(_N_RESERVED, self.n_pieces):
             piece = self.symbols[index]
@@ -107,4 +109,5 @@ class Vocabulary:
         return splits
 
     def line(self, ids: Sequence[int]) -> str:
+        """Spell ids as a line of OpenNMT's text files."""
         return " ".join(self.symbols[index] for index in ids)

@@ -1,3 +1,5 @@
+"""The command `evaluate`."""
+
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
@@ -12,6 +14,7 @@ from lemmata.scoring.metrics import MEASURES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the options of `evaluate`."""
     parser.add_argument("gold", nargs="+", type=Path, help="corpus files or folders")
     parser.add_argument(
         "--from",
@@ -57,6 +60,7 @@ def run(arguments: Namespace) -> None:
 
 
 def score_table(scores: Mapping[str, Mapping[str, float | None]]) -> str:
+    """Lay out the measures as rows, and the groups of words as columns."""
     rows = [["", *scores], ["words", *(str(group["words"]) for group in scores.values())]]
     for name in MEASURES:
         rows.append([name, *(_shown(group[name]) for group in scores.values())])
@@ -68,8 +72,8 @@ def _feature_table(features: Mapping[str, Any], with_values: bool) -> str:
     for name, scored in features.items():
         accuracies = map(_shown, scored["accuracy"].values())
         rows.append([name, str(scored["words"]), _shown(scored["f1"]), *accuracies])
-        for value, its in scored["values"].items() if with_values else ():
-            rows.append([f"  {value}", str(its["words"]), _shown(its["f1"]), *[""] * len(GROUPS)])
+        for value, row in scored["values"].items() if with_values else ():
+            rows.append([f"  {value}", str(row["words"]), _shown(row["f1"]), *[""] * len(GROUPS)])
     return align(rows)
 
 

@@ -1,3 +1,5 @@
+"""The commands `train` and `prepare`."""
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -29,6 +31,7 @@ def _add_corpus_arguments(parser: ArgumentParser, default_preset: str) -> None:
 
 
 def add_train_arguments(parser: ArgumentParser) -> None:
+    """Add the options of `train`."""
     parser.add_argument("--engine", help=f"{', '.join(ENGINES)} (default: {DEFAULT_ENGINE})")
     parser.add_argument("--language", help="a code such as hu; it picks the tokenizer's lists")
     _add_corpus_arguments(parser, "small")
@@ -77,6 +80,7 @@ def run_train(arguments: Namespace) -> None:
 
 
 def add_prepare_arguments(parser: ArgumentParser) -> None:
+    """Add the options of `prepare`."""
     _add_corpus_arguments(parser, "paper")
 
 

@@ -13,10 +13,10 @@ _LOG_RANGE = 300  # the product of two numbers within it is still a float64
 
 
 class Chain:
-    """`transitions[a, b]` scores value b after a. The last state is the sentence's boundary.
+    """Decodes a linear-chain CRF in which `transitions[a, b]` scores value b after a.
 
-    Scores are [time, sentences, values], and `inside` [time, sentences] is false for padding.
-    Without transitions, each word stands alone.
+    The last state is the sentence's boundary. Scores are [time, sentences, values], and `mask`
+    [time, sentences] is false for padding. Without transitions, each word stands alone.
     """
 
     def __init__(self, transitions: Floats) -> None:
@@ -28,11 +28,11 @@ class Chain:
         self._rescaled_steps = max(1, int(_LOG_RANGE / most_change))
         self._both_ways = np.stack([factors, factors.T])
 
-    def marginals(self, scores: Floats, inside: NDArray[np.bool_]) -> Floats:
-        """Each value's probability at each word, given the whole sentence."""
+    def marginals(self, scores: Floats, mask: NDArray[np.bool_]) -> Floats:
+        """Return each value's probability at each word, given the whole sentence."""
         weights = np.exp(scores - scores.max(axis=2, keepdims=True), dtype=np.float64)
         if self._transitions.size:
-            weights = _with_boundary(weights, inside, 0.0, 1.0)
+            weights = _with_boundary(weights, mask, 0.0, 1.0)
             # Both passes take a step together: [time, direction, sentences, states].
             emitted = np.concatenate([weights[:, None], weights[::-1, None]], axis=1)
             arriving = np.empty_like(emitted)
@@ -48,23 +48,23 @@ class Chain:
         marginals: Floats = weights / weights.sum(axis=2, keepdims=True)
         return marginals[:, :, : scores.shape[2]]
 
-    def viterbi(self, scores: Floats, inside: NDArray[np.bool_]) -> Ints:
-        """The likeliest sequences, [time, sentences]; 0 in the padding."""
+    def viterbi(self, scores: Floats, mask: NDArray[np.bool_]) -> Ints:
+        """Return the likeliest sequences, [time, sentences], with 0 in the padding."""
         if not self._transitions.size:
-            return np.where(inside, scores.argmax(axis=2), 0)
-        scores = _with_boundary(scores, inside, -np.inf, 0.0)
+            return np.where(mask, scores.argmax(axis=2), 0)
+        scores = _with_boundary(scores, mask, -np.inf, 0.0)
         best = [self._transitions[-1] + scores[0]]
         for emitted in scores[1:]:
             best.append((best[-1][:, :, None] + self._transitions).max(axis=1) + emitted)
-        path = np.empty(inside.shape, dtype=np.int64)
-        following = np.full(inside.shape[1], -1)
+        path = np.empty(mask.shape, dtype=np.int64)
+        following = np.full(mask.shape[1], -1)
         for time in reversed(range(len(scores))):
             path[time] = following = (best[time] + self._transitions.T[following]).argmax(axis=1)
-        return np.where(inside, path, 0)
+        return np.where(mask, path, 0)
 
 
-def _with_boundary(values: Floats, inside: NDArray[np.bool_], never: float, sure: float) -> Floats:
-    extended = np.full((*inside.shape, values.shape[2] + 1), never)
-    np.copyto(extended[:, :, :-1], values, where=inside[:, :, None])
-    extended[:, :, -1][~inside] = sure
+def _with_boundary(values: Floats, mask: NDArray[np.bool_], never: float, sure: float) -> Floats:
+    extended = np.full((*mask.shape, values.shape[2] + 1), never)
+    np.copyto(extended[:, :, :-1], values, where=mask[:, :, None])
+    extended[:, :, -1][~mask] = sure
     return extended

@@ -14,20 +14,25 @@ _MAX_CHAINED = 100  # a step of a chain costs the square of this; larger labels 
 
 
 class Label(NamedTuple):
+    """Describes one thing that the network predicts: the category, a feature or the whole tag."""
+
     values: NDArray[np.int64]  # [tags]: each tag's value
     permitted: NDArray[np.bool_]  # [categories, values]: what the corpus has with each category
 
     @property
     def n_values(self) -> int:
+        """Return the number of values that the label has."""
         return int(self.permitted.shape[1])
 
     @property
     def n_states(self) -> int:
-        """The side of its matrix of transitions, whose last state is the sentence's boundary."""
+        """Return the side of its matrix of transitions, whose last state is the boundary."""
         return self.n_values + 1 if self.n_values <= _MAX_CHAINED else 0
 
 
 class Labels:
+    """Splits a tag set into labels."""
+
     def __init__(self, tags: Sequence[Tag]) -> None:
         self.tags = tags
         self._categories = _numbered([category(tag) for tag in tags])
@@ -36,7 +41,7 @@ class Labels:
 
     @cached_property
     def features(self) -> list[Label]:
-        """XPOS and each feature. A word that lacks one has the value `_` for it."""
+        """Return XPOS and each feature. A word that lacks one has the value `_` for it."""
         described = [parse_feats(tag.feats) | {"XPOS": tag.xpos} for tag in self.tags]
         return [
             self._label(_numbered([features.get(name, ABSENT) for features in described]))

@@ -17,12 +17,14 @@ STATE_WIDTH = 128
 
 
 def restriction_mask(label: Label) -> Tensor:
-    """[categories + 1, values], to be added to scores. The last row forbids nothing."""
+    """Return [categories + 1, values], to be added to scores. The last row forbids nothing."""
     permitted = np.pad(label.permitted, ((0, 1), (0, 0)), constant_values=True)
     return torch.from_numpy(~permitted) * FORBIDDEN
 
 
 class CrfNetwork(nn.Module):
+    """Scores categories, tags and lemma rules, with one bi-LSTM pass over a sentence."""
+
     def __init__(self, settings: CrfSettings, sizes: Mapping[str, int], labels: Labels) -> None:
         super().__init__()
         width = settings.width
@@ -44,31 +46,32 @@ class CrfNetwork(nn.Module):
         self.casings = nn.Linear(STATE_WIDTH, len(Casing))
 
     def embed(self, ids: Tensor) -> tuple[Tensor]:
+        """Map the forms' ids [forms, columns] to their vectors [forms, width]."""
         return (self.encoder(ids),)
 
     def read(self, vectors: Tensor, lengths: Tensor, *_: Tensor) -> tuple[Tensor, Tensor]:
-        """[time, sentences, width] -> states [time * sentences, state], categories' scores."""
+        """Map [time, sentences, width] to states [time * sentences, state] and category scores."""
         for layer in self.layers:
             vectors = vectors + layer(self.dropout(vectors), lengths)
         vectors = self.dropout(vectors)
         return self.state(vectors).tanh().flatten(0, 1), self.categories(vectors)
 
     def score(self, states: Tensor) -> tuple[Tensor]:
-        """Of every whole tag, or of the values of every feature, side by side."""
+        """Score every whole tag, or the values of every feature side by side."""
         return (self.outputs(states),)
 
     def restrict(self, states: Tensor, categories: Tensor) -> tuple[Tensor]:
-        """Each whole tag's probability, given a word's state and a category: [words, tags]."""
+        """Return each tag's probability, [words, tags], given a word's state and a category."""
         scores = self.outputs(states) + self.tag_mask.index_select(0, categories)
         return (scores.float().softmax(dim=1),)
 
     def rules(self, vectors: Tensor, tags: Tensor) -> tuple[Tensor, Tensor]:
-        """The log-probabilities of edits and of casings, given a form's vector and its tag."""
+        """Return the log-probabilities of edits and casings, given a form's vector and its tag."""
         given = torch.cat([vectors, self.encoder.tags(tags + 1).tanh()], dim=1)
         state = self.rule_state(given).tanh()
         return self.edits(state).log_softmax(dim=1), self.casings(state).log_softmax(dim=1)
 
     def input_bounds(self) -> dict[nn.Module, float]:
-        """Each residual layer widens the range by 1."""
+        """Return the layers' largest absolute inputs. Each residual layer adds 1."""
         bounds = {layer: depth + 1.0 for depth, layer in enumerate(self.layers)}
         return bounds | dict.fromkeys((self.state, self.categories), len(self.layers) + 1.0)

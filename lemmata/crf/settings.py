@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 
 class CrfSettings(BaseModel):
-    """The defaults are the preset `small`. docs/training.md explains each field."""
+    """Holds a recipe's table `crf`, as docs/training.md explains it. The defaults are `small`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
@@ -38,12 +38,12 @@ class CrfSettings(BaseModel):
 
     @property
     def trains_masked(self) -> bool:
-        """`simple` only filters the output, so it trains as `none` does."""
+        """Tell whether the restriction applies in training. `simple` only filters the output."""
         return self.restriction in ("kernel", "rules")
 
 
 class Calibration(BaseModel):
-    """Chosen on the dev set, and kept in the model's card."""
+    """Says how scores become confidences. It is chosen on the dev set and kept in the card."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 

@@ -15,12 +15,15 @@ _CNN_FILTERS = 96
 
 
 def embedding(n_ids: int, width: int) -> nn.Embedding:
+    """Make an embedding layer with small initial weights."""
     layer = nn.Embedding(n_ids, width)
     nn.init.normal_(layer.weight, std=0.05)
     return layer
 
 
 class CharacterCnn(nn.Module):
+    """Encodes a form by max-pooling filters over its character trigrams."""
+
     def __init__(self, n_characters: int, width: int) -> None:
         super().__init__()
         self.characters = nn.Embedding(n_characters, width)
@@ -28,6 +31,7 @@ class CharacterCnn(nn.Module):
         self.width = _CNN_FILTERS
 
     def forward(self, ids: Tensor) -> Tensor:
+        """Map character ids [forms, characters] to [forms, width]."""
         letters = self.characters(ids).clamp(-3, 3) / 3
         windows = torch.cat([letters[:, :-2], letters[:, 1:-1], letters[:, 2:]], dim=2)
         pooled: Tensor = self.filters(windows).amax(dim=1)
@@ -35,6 +39,8 @@ class CharacterCnn(nn.Module):
 
 
 class CharacterLstm(nn.Module):
+    """Encodes a form as the last states of a bi-LSTM over its characters."""
+
     def __init__(self, n_characters: int, width: int) -> None:
         super().__init__()
         self.characters = nn.Embedding(n_characters, width)
@@ -42,12 +48,15 @@ class CharacterLstm(nn.Module):
         self.lstm = BiLstm(width, self.width)
 
     def forward(self, ids: Tensor) -> Tensor:
+        """Map character ids [forms, characters] to [forms, width]."""
         lengths = (ids != features.PAD).sum(dim=1)
         last: Tensor = self.lstm(self.characters(ids.t()).tanh(), lengths)[1]
         return last
 
 
 class WordEncoder(nn.Module):
+    """Joins the vectors of a form's word, case, affixes, characters and hints into one."""
+
     def __init__(self, settings: CrfSettings, sizes: Mapping[str, int], n_tags: int) -> None:
         super().__init__()
         self.words = embedding(sizes["word"], settings.word_width)
@@ -78,7 +87,7 @@ class WordEncoder(nn.Module):
         self.projection = nn.Linear(width, settings.width)
 
     def forward(self, ids: Tensor) -> Tensor:
-        """[forms, columns] -> [forms, width], between -1 and 1."""
+        """Map [forms, columns] to [forms, width], between -1 and 1."""
         parts = [self.words(ids[:, features.WORD]), self.cases(ids[:, features.CASE])]
         if self.vectors:
             parts.append(self.vectors(ids[:, features.VECTOR]))

@@ -15,6 +15,8 @@ MANIFEST_NAME = "manifest.json"
 
 
 class SyntheticCorpus:
+    """Reads the output of `lemmata synth`, or any corpus that stands in for it."""
+
     def __init__(self, path: Path) -> None:
         if (path / JOB_NAME).exists() and not (path / MANIFEST_NAME).exists():
             raise InputError(f"{path} is unfinished: repeat the synth command that began it")
@@ -22,6 +24,7 @@ class SyntheticCorpus:
         self._files = corpus_files(path)
 
     def checksum(self) -> str:
+        """Return a digest of the corpus's files."""
         digest = hashlib.sha256()
         for path in self._files:
             with path.open("rb") as file:
@@ -29,7 +32,7 @@ class SyntheticCorpus:
         return digest.hexdigest()
 
     def sentences(self, rng: random.Random | None = None) -> Iterator[list[GoldWord]]:
-        """One pass; with `rng`, over the files in a random order."""
+        """Yield each sentence once. With `rng`, the files come in a random order."""
         files = rng.sample(self._files, len(self._files)) if rng else self._files
         return map(gold_words, read_corpus(files))
 

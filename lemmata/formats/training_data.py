@@ -10,6 +10,8 @@ from lemmata.formats.synthetic import SyntheticCorpus
 
 
 class TrainingData(NamedTuple):
+    """Holds the corpora that a model learns from and is tuned on, and the paths of its tables."""
+
     gold: GoldCorpus
     dev: GoldCorpus | None = None
     synthetic: SyntheticCorpus | None = None
@@ -19,7 +21,7 @@ class TrainingData(NamedTuple):
     table_encoding: str = "utf-8"
 
     def checksums(self) -> dict[str, Any]:
-        """What a resumed run must find unchanged."""
+        """Return what a resumed run must find unchanged."""
         return {
             "training data": self.gold.checksum(),
             "synthetic data": self.synthetic and [self.synthetic.checksum(), self.synthetic_weight],

@@ -9,6 +9,8 @@ from lemmata.runtime.layers import BiLstm
 
 
 class LstmCell(nn.Module):
+    """Takes one LSTM step, with linear layers that `export` can turn into int8."""
+
     def __init__(self, input_width: int, width: int) -> None:
         super().__init__()
         self.from_input = nn.Linear(input_width, 4 * width)
@@ -16,6 +18,7 @@ class LstmCell(nn.Module):
         self._width = width
 
     def forward(self, inputs: Tensor, h: Tensor, c: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the new h and c, each [hypotheses, width]."""
         gates = self.from_input(inputs) + self.from_hidden(h)
         i, f, g, o = gates.split([self._width] * 4, dim=1)
         c = f.sigmoid() * c + i.sigmoid() * g.tanh()
@@ -23,7 +26,10 @@ class LstmCell(nn.Module):
 
 
 class Seq2SeqNetwork(nn.Module):
-    """A state is [2 * layers + 1, hypotheses, width]: each layer's h and c, then the input feed."""
+    """Encodes source lines, and decodes them a step at a time.
+
+    A state is [2 * layers + 1, hypotheses, width]: each layer's h and c, then the input feed.
+    """
 
     def __init__(self, settings: Seq2SeqSettings, n_symbols: int) -> None:
         super().__init__()
@@ -43,7 +49,7 @@ class Seq2SeqNetwork(nn.Module):
             self.generator.weight = self.target_embedding.weight = self.source_embedding.weight
 
     def encode(self, source: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """[time, windows] ids -> memory [windows, time, width], mask [windows, time], state."""
+        """Map ids [time, windows] to memory [windows, time, width], mask and first state."""
         outputs = self.source_embedding(source)
         state = []
         for layer in self.encoder:
@@ -62,9 +68,9 @@ class Seq2SeqNetwork(nn.Module):
         mask: Tensor,
         state: Tensor,
     ) -> tuple[Tensor, Tensor]:
-        """Hypothesis n adds `symbols[n]` to `state[:, parents[n]]` and reads `memory[windows[n]]`.
+        """Return the next symbol's log-probabilities [hypotheses, symbols] and the new state.
 
-        Returns the next symbol's log-probabilities [hypotheses, symbols] and the new state.
+        Hypothesis n adds `symbols[n]` to `state[:, parents[n]]` and reads `memory[windows[n]]`.
         """
         outputs = self.target_embedding(symbols)
         if self._input_feed:
@@ -84,7 +90,7 @@ class Seq2SeqNetwork(nn.Module):
         return scores, torch.stack([*new_state, outputs])
 
     def input_bounds(self) -> dict[nn.Module, float]:
-        """The layers that read embeddings. All others read values between -1 and 1."""
+        """Return the largest inputs of the layers that read embeddings. The others' are 1."""
         source, target = (
             max(1.0, embedding.weight.detach().abs().max().item())
             for embedding in (self.source_embedding, self.target_embedding)

@@ -24,18 +24,22 @@ _Floats = NDArray[np.float64]
 
 
 class Decoded(NamedTuple):
+    """Holds one result of a free search."""
+
     symbols: Ids  # ends with EOS, unless it was cut off
     log_probability: float
 
 
 class Pruning(NamedTuple):
+    """Says how many beginnings of targets are followed, and how far behind they may be."""
+
     beam: int
     margin: float
     bonuses: Sequence[float]  # of each target, added whenever beginnings are compared
 
 
 class Windows:
-    """A batch of source lines, encoded once for any number of searches."""
+    """Encodes a batch of source lines once, for any number of searches."""
 
     def __init__(self, runner: Runner, sources: Sequence[Sequence[int]]) -> None:
         self._runner = runner
@@ -46,7 +50,7 @@ class Windows:
         return self._runner.run("step", symbols, parents, windows, self._memory, self._mask, state)
 
     def decode(self, wanted: Sequence[int], beam: int = 1) -> list[list[Decoded]]:
-        """Free search for each window in `wanted`; best first. A beam of 1 is greedy search."""
+        """Search freely for each window in `wanted`, best first. A beam of 1 is greedy search."""
         found: dict[int, list[Decoded]] = {window: [] for window in wanted}
         # A row for each hypothesis. A finished one keeps its place until a better one takes it.
         windows = parents = np.array(wanted, dtype=np.int64)
@@ -81,12 +85,13 @@ class Windows:
     def score(
         self, targets: Sequence[Sequence[Ids]], pruning: Pruning | None = None, whole: bool = True
     ) -> list[float]:
-        """The log-probability of each window's targets, all in one list. They end with EOS and
-        differ from each other. A shared beginning is computed once.
+        """Return the log-probability of each window's targets, all in one list.
 
-        Unless `whole`, a target is scored up to the symbol that parts it from its last rival.
-        With `pruning`, only the best beginnings are followed. The other targets get minus
-        infinity, and one that has lost all its rivals keeps its score so far.
+        Targets end with EOS and differ from each other. A shared beginning is computed once.
+
+        Unless `whole`, a target is scored up to the symbol that parts it from its last rival. With
+        `pruning`, only the best beginnings are followed. The other targets get minus infinity, and
+        one that has lost all its rivals keeps its score so far.
         """
         symbols, lengths = pad(list(chain.from_iterable(targets)), PAD)
         windows = np.arange(len(targets)).repeat(list(map(len, targets)))
@@ -127,7 +132,7 @@ def _run_starts(values: _Ints) -> NDArray[np.bool_]:
 
 
 def _best(windows: _Ints, scores: _Floats, beam: int, margin: float = math.inf) -> _Ints:
-    """The rows of each window's `beam` best scores that are within `margin` of its best."""
+    """Return the rows of each window's `beam` best scores that are within `margin` of its best."""
     order = np.lexsort((-scores, windows))
     leaders = windows[order].searchsorted(windows[order])
     is_close = scores[order] >= scores[order[leaders]] - margin
@@ -138,7 +143,7 @@ def _best(windows: _Ints, scores: _Floats, beam: int, margin: float = math.inf) 
 def _survivors(
     windows: _Ints, beginnings: _Ints, promises: _Floats, pruning: Pruning
 ) -> NDArray[np.bool_]:
-    """A beginning is as promising as the best target that has it."""
+    """Mark the targets that stay in the beam. A beginning is as good as its best target."""
     starts = np.flatnonzero(_run_starts(beginnings))
     kept = np.zeros(len(starts), dtype=bool)
     best = np.maximum.reduceat(promises, starts)

@@ -8,7 +8,10 @@ _LARGE = 2 * 320**2
 
 
 class Seq2SeqSettings(BaseModel):
-    """The defaults are those of Ugray (2019, section 2.1), and OpenNMT's where it names none."""
+    """Holds a recipe's table `seq2seq`.
+
+    The defaults are those of Ugray (2019, section 2.1), and OpenNMT's where it names none.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
@@ -36,11 +39,11 @@ class Seq2SeqSettings(BaseModel):
 
     @property
     def is_large(self) -> bool:
-        """Whether a CPU spends nearly all of the engine's time in the network."""
+        """Tell whether a CPU spends nearly all of the engine's time in the network."""
         return self.layers * self.hidden_width**2 >= _LARGE
 
     def second_stage(self) -> Self:
-        """The `synthetic_epochs`, which follow `epochs` of gold alone, at a lower rate."""
+        """Return the schedule of the `synthetic_epochs`, which follow at a lower rate."""
         schedule = {"learning_rate": self.learning_rate / 4, "decay": 0.35, "decay_from_epoch": 2}
         return self.model_copy(update=schedule | {"epochs": self.synthetic_epochs})
 

@@ -27,7 +27,7 @@ def export(
     examples: Mapping[str, Sequence[Tensor]],
     input_bounds: Mapping[nn.Module, float],
 ) -> tuple[dict[str, bytes], bytes]:
-    """A graph for each method in `examples`, and the weights file that the graphs share.
+    """Return a graph for each method in `examples`, and the weights file that they share.
 
     `input_bounds` has the largest absolute input of each layer for which that is not 1.
     """

@@ -13,6 +13,8 @@ _MAX_DEFAULT_THREADS = 4  # the matrices are too small to keep more busy
 
 @dataclass(frozen=True)
 class Hardware:
+    """Holds the user's choice of device and of the number of threads."""
+
     device: str = "auto"
     threads: int | None = None
     # Tests and benchmarks change these and `has_gpu`, to run the GPU's code on a CPU.
@@ -30,6 +32,7 @@ class Hardware:
                 raise SetupError("device 'cuda' was asked for, but torch finds no CUDA GPU")
 
     def has_gpu(self) -> bool:
+        """Tell whether torch can run on a CUDA GPU here."""
         if not may_have_cuda():
             return False
         import torch
@@ -38,18 +41,24 @@ class Hardware:
 
     @property
     def uses_cuda(self) -> bool:
+        """Tell whether networks go to the GPU."""
         return self.device == "cuda" or (self.device == "auto" and self.has_gpu())
 
     @property
     def n_threads(self) -> int:
+        """Return the number of threads for inference."""
         return self.threads or min(usable_cores(), _MAX_DEFAULT_THREADS)
 
 
 def usable_cores() -> int:
+    """Return the number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def may_have_cuda() -> bool:
-    """Importing torch takes seconds, so this looks for NVIDIA's driver (Linux, WSL, Windows)."""
+    """Tell whether NVIDIA's driver (Linux, WSL, Windows) and torch are installed.
+
+    Importing torch to ask it takes seconds.
+    """
     driver = ("/dev/nvidiactl", "/dev/dxg", os.path.expandvars(r"%SystemRoot%\System32\nvcuda.dll"))
     return any(map(os.path.exists, driver)) and find_spec("torch") is not None

@@ -6,14 +6,17 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 
 class Dropout(nn.Module):
-    """On a CPU, torch's own spends a sixth of a small network's training on random numbers.
-    This one draws a byte for each value."""
+    """Zeroes values at random in training, and draws only a byte for each.
+
+    On a CPU, torch's own spends a sixth of a small network's training on random numbers.
+    """
 
     def __init__(self, rate: float) -> None:
         super().__init__()
         self._dropped = min(round(256 * rate), 255)
 
     def forward(self, values: Tensor) -> Tensor:
+        """Drop values, and scale the others up to keep the mean."""
         if not (self.training and self._dropped):
             return values
         draws = values.new_empty(values.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
@@ -22,14 +25,14 @@ class Dropout(nn.Module):
 
 
 class BiLstm(nn.Module):
-    """One bidirectional layer; `width` counts both directions."""
+    """Runs one bidirectional LSTM layer, whose `width` counts both directions."""
 
     def __init__(self, input_width: int, width: int) -> None:
         super().__init__()
         self.lstm = nn.LSTM(input_width, width // 2, bidirectional=True)
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """[time, batch, input] -> outputs [time, batch, width], last h and c [batch, width]."""
+        """Map [time, batch, input] to outputs [time, batch, width], last h and c [batch, width]."""
         packed = pack_padded_sequence(inputs, lengths.cpu(), enforce_sorted=False)
         outputs, (h, c) = self.lstm(packed)
         outputs, _ = pad_packed_sequence(outputs, total_length=len(inputs))
@@ -37,8 +40,10 @@ class BiLstm(nn.Module):
 
 
 class SentenceLstm(nn.Module):
-    """A bidirectional layer that keeps its width and gives no final state, so it needs no
-    packing, and trains with torch's fused LSTM."""
+    """Runs a bidirectional LSTM layer that keeps its width.
+
+    It gives no final state, so it needs no packing, and trains with torch's fused LSTM.
+    """
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -46,7 +51,7 @@ class SentenceLstm(nn.Module):
         self.backwards = nn.LSTM(width, width // 2)
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
-        """[time, batch, width] -> the same. The outputs in the padding mean nothing."""
+        """Map [time, batch, width] to the same shape. Outputs in the padding mean nothing."""
         n_times, n_rows = inputs.shape[:2]
         times = torch.arange(n_times, device=inputs.device).unsqueeze(1)
         rows = torch.arange(n_rows, device=inputs.device)

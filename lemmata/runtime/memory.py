@@ -1,5 +1,8 @@
-"""Analyzing makes millions of small objects and no cycles. Left alone, Python's collector would
-spend a third of the time looking for any."""
+"""Keeps Python's garbage collector from slowing the analysis down.
+
+Analyzing makes millions of small objects and no cycles. Left alone, Python's collector would
+spend a third of the time looking for any.
+"""
 
 import gc
 from collections.abc import Iterator
@@ -8,7 +11,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """For one batch. Whichever thread finds the collector running is the one to restart it."""
+    """Pause the collector for one batch. The thread that found it running restarts it."""
     was_running = gc.isenabled()
     gc.disable()
     try:
@@ -19,7 +22,10 @@ def collector_paused() -> Iterator[None]:
 
 
 def collect_rarely() -> None:
-    """For a program of our own, once its models are loaded."""
+    """Exempt the loaded models from collection, and collect less often.
+
+    This changes the whole process, so only Lemmata's own programs call it.
+    """
     gc.freeze()
     gc.set_threshold(100_000)
 

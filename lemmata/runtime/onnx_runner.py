@@ -15,6 +15,8 @@ import onnxruntime
 
 
 class OnnxRunner:
+    """Implements `Runner` with ONNX Runtime and NumPy."""
+
     batch_size = 128
 
     def __init__(self, graphs: Mapping[str, bytes], weights: bytes, threads: int) -> None:
@@ -42,6 +44,7 @@ class OnnxRunner:
         }
 
     def run(self, part: str, *inputs: Tensor) -> Sequence[Tensor]:
+        """Run the graph `part`."""
         feed = {name: inputs[position] for position, name in self._inputs[part].items()}
         outputs: list[Tensor] = self._sessions[part].run(self._outputs[part], feed)
         return outputs
@@ -50,15 +53,19 @@ class OnnxRunner:
     peaks = staticmethod(peaks)
 
     def to_numpy(self, tensor: Tensor) -> NDArray[np.float32]:
+        """Return the tensor, which is a NumPy array already."""
         return np.asarray(tensor)
 
     def rows(self, matrix: Tensor, rows: Tensor, factor: float) -> Tensor:
+        """Return `matrix[rows] * factor`."""
         return matrix.take(rows, axis=0) * factor
 
     def take(self, matrix: Tensor, rows: Tensor, columns: Tensor) -> NDArray[np.float32]:
+        """Return `matrix[row, column]` for each pair."""
         values: NDArray[np.float32] = matrix[rows, columns]
         return values
 
     def top(self, matrix: Tensor, k: int) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        """Return the columns of each row's `k` largest values, and those values."""
         columns = matrix.argmax(axis=1)[:, None] if k == 1 else matrix.argpartition(-k)[:, -k:]
         return columns, np.take_along_axis(matrix, columns, axis=1)

@@ -16,7 +16,10 @@ def open_runner(
     weights: bytes,
     make_network: Callable[[], Any],
 ) -> Runner:
-    """Imports only the library that is needed, since each takes long to load."""
+    """Open a network on torch for a GPU, or else on ONNX Runtime.
+
+    Only the library that is needed is imported, since each takes long to load.
+    """
     if hardware.uses_cuda:
         from lemmata.runtime.torch_runner import TorchRunner, set_weights
 

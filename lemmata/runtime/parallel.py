@@ -1,4 +1,4 @@
-"""Work in other processes."""
+"""Runs work in other processes."""
 
 import multiprocessing
 import os
@@ -20,7 +20,7 @@ _inherited: list[Callable[[Any], Any]] = []  # in a forked process, its work
 
 
 def ahead(items: Iterator[_Item], window: Callable[[], int]) -> Iterator[_Item]:
-    """Draws `window()` items ahead of its consumer, and so keeps that many tasks submitted."""
+    """Yield `items` while drawing `window()` of them ahead, to keep that many tasks submitted."""
     drawn: deque[_Item] = deque()
     for item in items:
         drawn.append(item)
@@ -31,7 +31,7 @@ def ahead(items: Iterator[_Item], window: Callable[[], int]) -> Iterator[_Item]:
 
 
 def follow_parent() -> None:
-    """Sends this process SIGTERM when its parent ends, even by SIGKILL."""
+    """Send this process SIGTERM when its parent ends, even by SIGKILL."""
 
     def wait() -> None:
         if parent := multiprocessing.parent_process():
@@ -44,7 +44,10 @@ def follow_parent() -> None:
 def forked_map(
     work: Callable[[_Item], _Result], items: Iterable[_Item], n_processes: int
 ) -> Iterator[_Result]:
-    """In order, and lazily. The processes inherit `work`, and with it the loaded model."""
+    """Map `work` over `items` in forked processes, lazily and in order.
+
+    The processes inherit `work`, and with it the loaded model.
+    """
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(n_processes, multiprocessing.get_context("fork"), _begin, (work,))

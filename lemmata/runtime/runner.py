@@ -19,31 +19,34 @@ class BatchTooLargeError(SetupError):
 
 
 class Runner(Protocol):
+    """Runs the methods of a network, and picks values out of their outputs."""
+
     batch_size: int
 
     def run(self, part: str, *inputs: Tensor) -> Sequence[Tensor]:
-        """Calls the network's method `part`. An input is a NumPy array or an earlier output."""
+        """Call the network's method `part`. An input is a NumPy array or an earlier output."""
 
     def fetch(self, part: str, *inputs: Tensor) -> Sequence[NDArray[np.float32]]:
-        """`run`, with the outputs as NumPy arrays."""
+        """Do as `run` does, and return the outputs as NumPy arrays."""
 
-    def to_numpy(self, tensor: Tensor) -> NDArray[np.float32]: ...
+    def to_numpy(self, tensor: Tensor) -> NDArray[np.float32]:
+        """Return an output as a NumPy array."""
 
     def rows(self, matrix: Tensor, rows: Tensor, factor: float) -> Tensor:
-        """`matrix[rows] * factor`"""
+        """Return `matrix[rows] * factor`."""
 
     def take(self, matrix: Tensor, rows: Tensor, columns: Tensor) -> NDArray[np.float32]:
-        """`matrix[row, column]` for each pair."""
+        """Return `matrix[row, column]` for each pair."""
 
     def top(self, matrix: Tensor, k: int) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-        """The columns of the `k` largest values in each row, in any order, and those values."""
+        """Return the columns of each row's `k` largest values, in any order, and those values."""
 
     def peaks(self, matrix: Tensor, floors: NDArray[np.floating]) -> Peaks:
-        """As the function below."""
+        """Do as the function `peaks` does, where the matrix lies."""
 
 
 def peaks(matrix: NDArray[np.floating], floors: NDArray[np.floating]) -> Peaks:
-    """The rows, columns and values of all that reach their row's floor, or are its largest."""
+    """Return the rows, columns and values that reach their row's floor, or are its largest."""
     least = np.minimum(floors.astype(matrix.dtype), matrix.max(axis=1))
     places = (matrix >= least[:, None]).ravel().nonzero()[0]
     return *np.divmod(places, matrix.shape[1]), matrix.take(places)

@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 def set_weights(network: torch.nn.Module, weights: Weights) -> None:
-    """`weights` are floats under the names of `named_parameters`, which lists a tied one once."""
+    """Copy floats into a network, by the names of `named_parameters`, which lists ties once."""
     with torch.no_grad():
         for name, parameter in network.named_parameters():
             parameter.copy_(torch.from_numpy(weights[name]))
@@ -28,7 +28,7 @@ def set_weights(network: torch.nn.Module, weights: Weights) -> None:
 
 @contextmanager
 def training_on(hardware: Hardware) -> Iterator[str]:
-    """Sets torch up for training, and yields the device's name."""
+    """Set torch up for training, and yield the device's name."""
     torch.set_num_threads(hardware.threads or usable_cores())
     torch.set_flush_denormal(True)  # arithmetic on denormal numbers is slow on many CPUs
     try:
@@ -38,12 +38,14 @@ def training_on(hardware: Hardware) -> Iterator[str]:
 
 
 def has_native_bfloat16(device: str) -> bool:
-    """Of a CPU. Elsewhere bfloat16 is emulated, and slower than float32."""
+    """Tell whether `device` is a CPU with bfloat16, which is slow where it is emulated."""
     capabilities: Any = getattr(torch.cpu, "get_capabilities", dict)()
     return device == "cpu" and any(map(capabilities.get, ("avx512_bf16", "amx_bf16")))
 
 
 class TorchRunner:
+    """Implements `Runner` with torch, and halves its batches when memory runs out."""
+
     def __init__(self, network: torch.nn.Module, device: str, precision: str = "float32") -> None:
         self.batch_size = self._full_size = _CPU_BATCH if device == "cpu" else _GPU_BATCH
         self._device = device
@@ -70,6 +72,7 @@ class TorchRunner:
         return torch.as_tensor(given, device=self._device)
 
     def run(self, part: str, *inputs: Tensor) -> Sequence[Tensor]:
+        """Call the network's method `part`, and leave the outputs on the device."""
         with self._computing():
             tensors = (
                 x.to(dtype=self._precision) if x.is_floating_point() else x
@@ -79,27 +82,33 @@ class TorchRunner:
             return outputs
 
     def fetch(self, part: str, *inputs: Tensor) -> Sequence[NDArray[np.float32]]:
+        """Call the network's method `part`, and return NumPy arrays."""
         return list(map(self.to_numpy, self.run(part, *inputs)))
 
     def to_numpy(self, tensor: Tensor) -> NDArray[np.float32]:
+        """Copy a tensor from the device, in float32."""
         values: NDArray[np.float32] = tensor.cpu().float().numpy()
         return values
 
     def rows(self, matrix: Tensor, rows: Tensor, factor: float) -> Tensor:
+        """Return `matrix[rows] * factor`."""
         with self._computing():
             return matrix[self._tensor(rows)] * factor
 
     def take(self, matrix: Tensor, rows: Tensor, columns: Tensor) -> NDArray[np.float32]:
+        """Return `matrix[row, column]` for each pair."""
         with self._computing():
             places = self._tensor(np.stack([rows, columns]))
             return self.to_numpy(matrix[places[0], places[1]])
 
     def top(self, matrix: Tensor, k: int) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        """Return the columns of each row's `k` largest values, and those values."""
         with self._computing():
             values, columns = matrix.max(dim=1, keepdim=True) if k == 1 else matrix.topk(k)
             return columns.cpu().numpy(), self.to_numpy(values)
 
     def peaks(self, matrix: Tensor, floors: NDArray[np.floating]) -> Peaks:
+        """Return the places and values that reach their row's floor, or are its largest."""
         with self._computing():
             least = matrix.amax(dim=1).minimum(self._tensor(floors).to(matrix.dtype))
             places = (matrix >= least.unsqueeze(1)).nonzero().T

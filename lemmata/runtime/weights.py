@@ -17,7 +17,7 @@ _LARGEST = 63
 
 
 def quantize(weights: Weights) -> Weights:
-    """Each matrix becomes int8 with a scale for each row; vectors stay as they are."""
+    """Turn each matrix into int8 with a scale for each row. Vectors stay as they are."""
     quantized = dict(weights)
     for name, array in weights.items():
         if array.ndim == 2:
@@ -28,6 +28,7 @@ def quantize(weights: Weights) -> Weights:
 
 
 def dequantize(weights: Weights) -> Weights:
+    """Turn quantized weights back into floats."""
     return {
         name: array * weights[name + SCALE_SUFFIX][:, None] if array.ndim == 2 else array
         for name, array in weights.items()
@@ -36,19 +37,20 @@ def dequantize(weights: Weights) -> Weights:
 
 
 def dump_weights(weights: Weights) -> bytes:
-    """Uncompressed, so that an ONNX graph can address each array as external data."""
+    """Write an uncompressed .npz, in which an ONNX graph can address each array."""
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **weights)
     return buffer.getvalue()
 
 
 def load_weights(data: bytes) -> Weights:
+    """Read the arrays of an .npz file."""
     with np.load(io.BytesIO(data), allow_pickle=False) as archive:
         return dict(archive)
 
 
 def load_vectors(data: bytes, prefix: str) -> list[NDArray[np.float32]]:
-    """The unquantized arrays `prefix` + 0, 1, 2..., without reading the others."""
+    """Read the unquantized arrays `prefix` + 0, 1, 2..., and none of the others."""
     with np.load(io.BytesIO(data), allow_pickle=False) as archive:
         n_found = sum(name.startswith(prefix) for name in archive.files)
         return [archive[f"{prefix}{number}"] for number in range(n_found)]

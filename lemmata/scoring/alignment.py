@@ -16,12 +16,14 @@ class _Word(NamedTuple):
 
 @dataclass
 class Segmentation:
+    """Collects the spans of a text's sentences, tokens and words."""
+
     sentences: list[Span] = field(default_factory=list)
     tokens: list[Span] = field(default_factory=list)
     words: list[_Word] = field(default_factory=list)
 
     def add_sentence(self, tokens: Sequence[tuple[str, Sequence[str]]]) -> None:
-        """Each token comes as it is written, with its words."""
+        """Append a sentence. Each token comes as it is written, with its words."""
         first = end = self.tokens[-1][1] if self.tokens else 0
         for written, forms in tokens:
             start, end = end, end + len("".join(written.split()))
@@ -31,7 +33,7 @@ class Segmentation:
 
 
 def align_words(gold: Sequence[_Word], found: Sequence[_Word]) -> Iterator[tuple[int, int]]:
-    """Words match by their spans, and within multiword tokens by their forms."""
+    """Yield the indices of words that match: by span, or by form within multiword tokens."""
     g = f = 0
     while g < len(gold) and f < len(found):
         if gold[g].is_part or found[f].is_part:
@@ -48,18 +50,18 @@ def align_words(gold: Sequence[_Word], found: Sequence[_Word]) -> Iterator[tuple
 
 
 def _stretch(gold: Sequence[_Word], found: Sequence[_Word], g: int, f: int) -> tuple[range, range]:
-    """The words of both sides under a multiword token, and under those that overlap it."""
+    """Return both sides' words under a multiword token, and under those that overlap it."""
     leader = gold[g] if gold[g].is_part else found[f]
     g += not gold[g].is_part and gold[g].start < leader.start
     f += not found[f].is_part and found[f].start < leader.start
     first_g, first_f, end = g, f, leader.end
 
-    def is_inside(words: Sequence[_Word], at: int) -> bool:
+    def is_covered(words: Sequence[_Word], at: int) -> bool:
         return at < len(words) and (
             words[at].start < end if words[at].is_part else words[at].end <= end
         )
 
-    while is_inside(gold, g) or is_inside(found, f):
+    while is_covered(gold, g) or is_covered(found, f):
         if g < len(gold) and (f == len(found) or gold[g].start <= found[f].start):
             word, g = gold[g], g + 1
         else:

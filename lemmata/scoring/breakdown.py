@@ -14,12 +14,16 @@ TagPair = tuple[str, Tag, Tag]  # the narrowest of the GROUPS, the gold tag and 
 
 
 def f1(n_right: int, n_gold: int, n_found: int) -> float:
+    """Return the F1 score in percent."""
     return round(200 * n_right / max(1, n_gold + n_found), 3)
 
 
 def feature_scores(pairs: Counter[TagPair]) -> dict[str, Any]:
-    """As in the restricted-CRF paper. For accuracy, lacking a feature is a value like any other.
-    F1 is over the words that have it, in the gold tag or in the one found."""
+    """Score each feature and each of its values, as the restricted-CRF paper does.
+
+    For accuracy, lacking a feature is a value like any other. F1 is over the words that have it, in
+    the gold tag or in the one found.
+    """
     words: Counter[str] = Counter()
     wrong: Counter[tuple[str, str]] = Counter()
     # For each feature and value: right, gold and found.
@@ -47,14 +51,14 @@ def feature_scores(pairs: Counter[TagPair]) -> dict[str, Any]:
                 g: round(100 - 100 * wrong[g, name] / words[g], 3) if words[g] else None
                 for g in GROUPS
             },
-            "values": {value: scored(*its) for value, its in sorted(counts[name].items())},
+            "values": {value: scored(*n) for value, n in sorted(counts[name].items())},
         }
         for name in sorted(counts, key=lambda name: (name != CATEGORY, name))
     }
 
 
 def calibration(forecasts: Counter[tuple[float, bool]]) -> dict[str, float | None]:
-    """From the number of words with each confidence that were right, or wrong."""
+    """Score the confidences, given how many words with each were right, and how many wrong."""
     gaps = [0.0] * _N_BINS
     for (confidence, right), n in forecasts.items():
         gaps[min(int(confidence * _N_BINS), _N_BINS - 1)] += n * (confidence - right)

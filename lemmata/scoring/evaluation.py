@@ -51,7 +51,7 @@ def evaluate(
 
 
 def raw_text(corpus: Iterable[CorpusSentence]) -> str:
-    """Sentences run on, as in the CoNLL 2018 task, unless a comment marks a new paragraph."""
+    """Rebuild a corpus's text. As in CoNLL 2018, sentences run on up to a paragraph's comment."""
     return "".join(("\n\n" if s.opens_paragraph else " ") + s.text() for s in corpus).lstrip()
 
 

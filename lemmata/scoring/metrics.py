@@ -40,6 +40,8 @@ MEASURES: dict[str, Callable[[Analysis], object]] = {
 
 
 class Scorer:
+    """Counts right and wrong analyses, word by word."""
+
     def __init__(self) -> None:
         self._words: Counter[str] = Counter()
         self._wrong: Counter[tuple[str, str]] = Counter()
@@ -56,6 +58,7 @@ class Scorer:
         confidence: float,
         n_training_analyses: int,
     ) -> None:
+        """Count one word. `n_training_analyses` says whether it is unseen or ambiguous."""
         if gold.lemma == ABSENT:  # the corpus gives none, so none is wrong
             found = found._replace(lemma=ABSENT)
         groups = ["all"]
@@ -75,7 +78,7 @@ class Scorer:
             self._lemma_errors[form, gold.lemma, found.lemma] += 1
 
     def scores(self) -> dict[str, dict[str, float | None]]:
-        """For each group its number of words, and each measure in percent (None with no words)."""
+        """Return each group's number of words, and each measure in percent (None if empty)."""
         return {
             group: {"words": self._words[group]}
             | {name: self._percent(group, name) for name in MEASURES}
@@ -83,15 +86,19 @@ class Scorer:
         }
 
     def features(self) -> dict[str, Any]:
+        """Return the scores of each feature."""
         return feature_scores(self._tag_pairs)
 
     def calibration(self) -> dict[str, float | None]:
+        """Return the scores of the confidences."""
         return calibration(self._forecasts)
 
     def n_right(self) -> dict[str, int]:
+        """Return the number of words that are right by each measure."""
         return {name: self._words["all"] - self._wrong["all", name] for name in MEASURES}
 
     def errors(self, n: int) -> dict[str, list[dict[str, Any]]]:
+        """Return the `n` commonest errors in tags, and in lemmas."""
         return {
             "tags": [
                 {"count": count, "gold": gold, "predicted": found}

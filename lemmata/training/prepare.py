@@ -16,6 +16,7 @@ from lemmata.workspace import check_vacant, new_folder
 def prepare(
     recipe: Recipe, train_paths: Sequence[Path], dev_paths: Sequence[Path], out: Path, encoding: str
 ) -> None:
+    """Write the source and target lines, the vocabulary and a configuration into `out`."""
     out = out.resolve()
     check_vacant(out)
     corpora = {"train": GoldCorpus.read(train_paths, encoding)}

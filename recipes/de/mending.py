@@ -12,6 +12,7 @@ _MODALS = {"dürfen", "können", "mögen", "müssen", "sollen", "wollen"}
 
 
 def mend(sentences: list[CorpusSentence], entries: list[Listed]) -> None:
+    """Correct lemmas and verbs' XPOS in place, with the help of a table's entries."""
     listed: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for form, lemma, tags in entries:
         listed[form.lower(), tags.partition(" ")[0]].append(lemma)

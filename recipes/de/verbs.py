@@ -39,7 +39,7 @@ def _ended(stem: str, ending: str) -> str:
 
 
 def _split(verb: str) -> tuple[str, str, str]:
-    """Its separable prefix, its inseparable one, and the rest."""
+    """Split a verb into its separable prefix, its inseparable one, and the rest."""
     for at in range(len(verb) - 2):
         if verb[at:] in STRONG | IRREGULAR and (found := _PREFIXES.fullmatch(verb[:at])):
             return found[1] or "", found[2] or "", verb[at:]
@@ -51,7 +51,7 @@ def _split(verb: str) -> tuple[str, str, str]:
 
 
 def conjugate(verb: str) -> dict[Slot, str]:
-    """A separable prefix stays on, as in a subordinate clause."""
+    """Return every form of a verb. A separable prefix stays on, as in a subordinate clause."""
     particle, prefix, base = _split(verb)
     stem = base.removesuffix("n").removesuffix("e")
     first = re.sub("el$", "l", stem) + "e"
@@ -85,6 +85,7 @@ def conjugate(verb: str) -> dict[Slot, str]:
 
 
 def features(slot: Slot) -> dict[str, str]:
+    """Return the UD features of a slot in the conjugation."""
     kind, person, number = slot
     if not person:
         return {"VerbForm": "Part" if kind == "Part" else "Inf"}

@@ -12,6 +12,7 @@ QUOTATION_MARKS = ("„", "”", "“")
 
 
 def mended(form: str, tag: Tag) -> Tag:
+    """Tag quotation marks and dashes as punctuation, and take spaces out of XPOS."""
     if form in QUOTATION_MARKS:
         return Tag("PUNCT", "[Punct]", "_")
     if tag.upos == "X" and not form.strip(DASHES):
@@ -20,6 +21,7 @@ def mended(form: str, tag: Tag) -> Tag:
 
 
 def converted(path: Path) -> Iterator[str]:
+    """Yield the lines of a CoNLL-U Plus file as CoNLL-U."""
     for number, sentence in enumerate(read_corpus([path]), 1):
         yield f"# sent_id = {path.parent.parent.name}/{path.stem}-{number}\n"
         words = zip(sentence.forms, sentence.analyses, strict=True)
@@ -29,6 +31,7 @@ def converted(path: Path) -> Iterator[str]:
 
 
 def main() -> None:
+    """Convert the clone that the command line names."""
     if len(sys.argv) != 3:
         sys.exit(__doc__)
     clone, out = map(Path, sys.argv[1:])

@@ -28,13 +28,13 @@ _MIN_BATCHES = 20
 _MAX_REPEATS = 4  # how far `min_steps` may multiply the epochs
 _MAX_WORDS = 250  # a longer sentence is cut
 _POOL_WORDS = 500_000  # synthetic words in memory at a time
-_UNENDED = 0.05  # of sentences lose their last sign
+_DROP_FINAL_SIGN = 0.05  # of sentences lose their last sign
 
 
 class Batch(NamedTuple):
-    """NumPy arrays, or torch tensors. `words` are in the order of `inside`'s true places."""
+    """Holds a batch as NumPy arrays or torch tensors. Words are in the order of `mask`'s trues."""
 
-    inside: Any  # [time, sentences]
+    mask: Any  # [time, sentences]
     tags: Any  # [time, sentences]
     ids: Any  # [words, columns]
     edits: Any  # [words]
@@ -44,14 +44,16 @@ class Batch(NamedTuple):
 
 class _Sentence(NamedTuple):
     words: Sequence[GoldWord]
-    rows: NDArray[
-        np.int32
-    ]  # [words, the columns of `features`, then tag, edit, casing and frequency]
+    # [words, the columns of `features`, then tag, edit, casing and frequency]
+    rows: NDArray[np.int32]
 
 
-class Lessons:
-    """An epoch is the gold corpus and `weight` times as many synthetic words; the last
-    `gold_epochs` are gold alone. Epochs are asked for in rising order, none left out."""
+class TrainingBatches:
+    """Makes the seeded batches of every epoch.
+
+    An epoch is the gold corpus and `weight` times as many synthetic words; the last `gold_epochs`
+    are gold alone. Epochs are asked for in rising order, none left out.
+    """
 
     def __init__(
         self,
@@ -83,21 +85,21 @@ class Lessons:
         self.n_words = self.n_epochs * n_gold + self._n_mixed * self._n_synthetic
 
     def gold_alone(self, n_epochs: int) -> Self:
-        """A course to take before this one, in another order."""
-        course = copy.copy(self)
-        course.n_epochs, course.n_words = n_epochs, n_epochs * self._n_gold
-        course._n_mixed, course._seed = 0, self._seed + 1
-        return course
+        """Return batches of the gold corpus alone, in another order, for an earlier stage."""
+        copied = copy.copy(self)
+        copied.n_epochs, copied.n_words = n_epochs, n_epochs * self._n_gold
+        copied._n_mixed, copied._seed = 0, self._seed + 1
+        return copied
 
     def epoch(self, number: int) -> Iterator[tuple[Batch, list[list[str]]]]:
-        """Each batch with its sentences' forms."""
+        """Yield each batch of an epoch, with its sentences' forms."""
         rng = np.random.default_rng([self._seed, number])
         n_synthetic = self._n_synthetic if number < self._n_mixed else 0
         n_pools = 1 + n_synthetic // _POOL_WORDS
         for share in np.array_split(rng.permutation(len(self._gold)), n_pools):
             pool = [self._gold[index] for index in share]
             pool += self._described(self._draw(n_synthetic // n_pools), self.tables)
-            pool = [_unended(s) if rng.random() < _UNENDED else s for s in pool]
+            pool = [_without_final_sign(s) if rng.random() < _DROP_FINAL_SIGN else s for s in pool]
             groups = self._grouped(pool, rng)
             for group in map(groups.__getitem__, rng.permutation(len(groups))):
                 yield self._batch(group, rng), [[w.form for w in s.words] for s in group]
@@ -138,22 +140,22 @@ class Lessons:
 
     def _batch(self, group: list[_Sentence], rng: np.random.Generator) -> Batch:
         lengths = np.array([len(sentence.rows) for sentence in group])
-        inside = length_mask(lengths, _padded(int(lengths.max())))
-        padded = np.zeros((*inside.shape, group[0].rows.shape[1]), dtype=np.int64)
+        mask = length_mask(lengths, _padded(int(lengths.max())))
+        padded = np.zeros((*mask.shape, group[0].rows.shape[1]), dtype=np.int64)
         for column, sentence in enumerate(group):
             padded[: len(sentence.rows), column] = sentence.rows
         self._recase(padded[:, :, features.CASE], rng)
-        rows = padded[inside]
+        rows = padded[mask]
         ids, (_, edits, casings, frequencies) = rows[:, :-4], rows[:, -4:].T
         word, hints, entry = rng.random((3, len(ids))) / (self._settings.word_dropout or 1e-9)
         ids[word < 1, features.WORD] = 0
         unknown = word + hints < 1  # so that it also learns to do without the dictionary
         ids[unknown, features.OWN_TAGS] = ids[unknown, features.STRENGTH] = 0
         ids[entry < 1, features.ENTRY] = 0
-        return Batch(inside, padded[:, :, -4], ids, edits, casings, frequencies)
+        return Batch(mask, padded[:, :, -4], ids, edits, casings, frequencies)
 
     def _recase(self, cases: Ints, rng: np.random.Generator) -> None:
-        """Whole sentences in ALL CAPS, in lower case or As Titles, and single shouted words."""
+        """Put sentences into ALL CAPS, lower case or Title Case, and some words into capitals."""
         rate = self._settings.recase
         letters = cases <= Case.MIXED
         changed = rng.random(cases.shape[1]) < rate
@@ -165,11 +167,11 @@ class Lessons:
 
 
 def _padded(length: int) -> int:
-    """Eight lengths to an octave, since torch compiles a CPU kernel for each new shape."""
+    """Round up to one of eight lengths an octave, since torch compiles a kernel for each shape."""
     return length + -length % (1 << max(0, length.bit_length() - 4))
 
 
-def _unended(sentence: _Sentence) -> _Sentence:
+def _without_final_sign(sentence: _Sentence) -> _Sentence:
     if len(sentence.rows) > 1 and sentence.rows[-1, features.CASE] == Case.SIGN:
         return _Sentence(sentence.words[:-1], sentence.rows[:-1])
     return sentence

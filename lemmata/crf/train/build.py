@@ -11,9 +11,9 @@ from lemmata.crf.features import Tables
 from lemmata.crf.labels import Labels
 from lemmata.crf.network import CrfNetwork
 from lemmata.crf.settings import CrfSettings
-from lemmata.crf.train.batches import Lessons
+from lemmata.crf.train.batches import TrainingBatches
 from lemmata.crf.train.loop import fit
-from lemmata.crf.train.losses import Trainee
+from lemmata.crf.train.losses import TaggerWithLoss
 from lemmata.crf.train.tables import TableLearner
 from lemmata.crf.train.vectors import read_vectors
 from lemmata.formats.table import Table
@@ -29,15 +29,15 @@ def train_crf(run: TrainingRun) -> dict[str, bytes]:
     settings: CrfSettings = run.settings["crf"]
     # Restrictions that train alike can share their checkpoints.
     with run.claim(settings.model_dump() | {"restriction": settings.trains_masked}):
-        trainee, lessons = set_up(run.data, settings, run.seed, CrfNetwork)
-        fit(trainee, lessons, settings, run.seed, run.hardware, run.checkpoints, Context())
-    return engine_files(trainee.finished(), settings, lessons.tables)
+        tagger, batches = set_up(run.data, settings, run.seed, CrfNetwork)
+        fit(tagger, batches, settings, run.seed, run.hardware, run.checkpoints, Context())
+    return engine_files(tagger.finished(), settings, batches.tables)
 
 
 def set_up(
     data: TrainingData, settings: CrfSettings, seed: int, make: Callable[..., CrfNetwork]
-) -> tuple[Trainee, Lessons]:
-    """`make` takes the arguments of `CrfNetwork`."""
+) -> tuple[TaggerWithLoss, TrainingBatches]:
+    """Make an untrained tagger and its batches. `make` takes the arguments of `CrfNetwork`."""
     gold, synthetic = data.gold, data.synthetic
     vectors = read_vectors(data.vectors, settings.word_width) if data.vectors else None
     forms = (word.form for words in synthetic.sentences() for word in words) if synthetic else ()
@@ -48,16 +48,17 @@ def set_up(
         Table.read(data.analyser, data.table_encoding) if data.analyser else None,
         vectors.words if vectors else [],
     )
-    lessons = Lessons(gold, learner, settings, seed, synthetic, data.synthetic_weight)
+    batches = TrainingBatches(gold, learner, settings, seed, synthetic, data.synthetic_weight)
     labels = Labels(gold.tags())
     torch.manual_seed(seed)
-    network = make(settings, lessons.tables.sizes(), labels)
+    network = make(settings, batches.tables.sizes(), labels)
     if vectors and network.encoder.vectors:
         network.encoder.vectors.weight[1:] = torch.from_numpy(vectors.matrix)
-    return Trainee(network, settings, labels, learner.entry_parts), lessons
+    return TaggerWithLoss(network, settings, labels, learner.entry_parts), batches
 
 
 def engine_files(network: CrfNetwork, settings: CrfSettings, tables: Tables) -> dict[str, bytes]:
+    """Export a trained network and its tables as the files of a model folder."""
     from lemmata.runtime.export import export  # the extra `teacher` brings no onnx
 
     ids = torch.from_numpy(tables.describe(["a", "bc", "def", "Ghi", "j", "."]))

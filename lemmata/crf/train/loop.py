@@ -10,8 +10,8 @@ import torch
 
 from lemmata.crf.engine import Context
 from lemmata.crf.settings import CrfSettings
-from lemmata.crf.train.batches import Batch, Lessons
-from lemmata.crf.train.losses import Trainee
+from lemmata.crf.train.batches import Batch, TrainingBatches
+from lemmata.crf.train.losses import TaggerWithLoss
 from lemmata.progress import progress_bar
 from lemmata.runtime.hardware import Hardware
 from lemmata.runtime.torch_runner import has_native_bfloat16, training_on
@@ -27,8 +27,8 @@ logger = logging.getLogger(__name__)
 
 
 def fit(
-    trainee: Trainee,
-    lessons: Lessons,
+    tagger: TaggerWithLoss,
+    batches: TrainingBatches,
     settings: CrfSettings,
     seed: int,
     hardware: Hardware,
@@ -36,10 +36,13 @@ def fit(
     context: Context,
     rate_of: Callable[[str], float | None] = lambda _: None,
 ) -> None:
-    """`rate_of` may give a parameter a learning rate of its own."""
+    """Train `tagger` to the end of its batches, from the checkpoint if there is one.
+
+    `rate_of` may give a parameter a learning rate of its own.
+    """
     with training_on(hardware) as device:
-        trainee.to(device).train()
-        trained = {name: p for name, p in trainee.named_parameters() if p.requires_grad}
+        tagger.to(device).train()
+        trained = {name: p for name, p in tagger.named_parameters() if p.requires_grad}
         by_rate: dict[float, list[torch.Tensor]] = {}
         for name, parameter in trained.items():
             by_rate.setdefault(rate_of(name) or settings.learning_rate, []).append(parameter)
@@ -54,7 +57,7 @@ def fit(
         resumed = 0
         if path.exists():
             saved = torch.load(path, map_location=device, weights_only=True)
-            trainee.load_state_dict(saved["weights"], strict=False)
+            tagger.load_state_dict(saved["weights"], strict=False)
             optimizer.load_state_dict(saved["optimizer"])
             if saved["finished"]:
                 return
@@ -67,22 +70,22 @@ def fit(
             torch.save(state | {"words": words, "finished": finished}, buffer)
             write_atomically(path, buffer.getvalue())
 
-        halved = settings.bfloat16 and has_native_bfloat16(device)
+        in_bfloat16 = settings.bfloat16 and has_native_bfloat16(device)
         done, saved_at, mean_loss = 0, time.monotonic(), 0.0
-        with progress_bar(lessons.n_words, "word", resumed) as progress:
-            for epoch in range(lessons.n_epochs):
-                progress.set_description(f"epoch {epoch + 1}/{lessons.n_epochs}", refresh=False)
-                for batch, forms in lessons.epoch(epoch):
+        with progress_bar(batches.n_words, "word", resumed) as progress:
+            for epoch in range(batches.n_epochs):
+                progress.set_description(f"epoch {epoch + 1}/{batches.n_epochs}", refresh=False)
+                for batch, forms in batches.epoch(epoch):
                     done += len(batch.ids)
                     if done <= resumed:
                         continue
                     for rate, group in zip(by_rate, optimizer.param_groups, strict=True):
-                        group["lr"] = rate * _schedule(done / lessons.n_words, settings.decay)
+                        group["lr"] = rate * _schedule(done / batches.n_words, settings.decay)
                     torch.manual_seed(seed + done)  # a resumed run draws the same dropout masks
                     tensors = Batch(*(torch.as_tensor(part, device=device) for part in batch))
                     more = (torch.as_tensor(part, device=device) for part in context.inputs(forms))
-                    with torch.autocast(device, torch.bfloat16, halved):
-                        loss = trainee(tensors, *more) / lessons.batch_words
+                    with torch.autocast(device, torch.bfloat16, in_bfloat16):
+                        loss = tagger(tensors, *more) / batches.batch_words
                     loss.backward()
                     torch.nn.utils.clip_grad_norm_(trained.values(), _MAX_GRADIENT_NORM)
                     optimizer.step()

@@ -14,16 +14,16 @@ from lemmata.crf.train.batches import IGNORED, N_FREQUENCIES, Batch
 from lemmata.formats.table import tag_parts
 
 
-def chain_loss(scores: Tensor, transitions: Tensor, gold: Tensor, inside: Tensor) -> Tensor:
-    """The negative log-likelihood of `gold` under `chain.Chain`, summed over the sentences."""
+def chain_loss(scores: Tensor, transitions: Tensor, gold: Tensor, mask: Tensor) -> Tensor:
+    """Return the negative log-likelihood of `gold` under `chain.Chain`, summed over sentences."""
     scores = scores.float().log_softmax(dim=2)
-    loss = -(scores.gather(2, gold.unsqueeze(2)).squeeze(2) * inside).sum()
+    loss = -(scores.gather(2, gold.unsqueeze(2)).squeeze(2) * mask).sum()
     if not len(transitions):
         return loss
     boundary = scores.shape[2]
     matrix = transitions.view(boundary + 1, boundary + 1)
-    path = functional.pad(gold.where(inside, boundary), (0, 0, 1, 1), value=boundary)
-    taken = functional.pad(inside, (0, 0, 1, 0), value=True)
+    path = functional.pad(gold.where(mask, boundary), (0, 0, 1, 1), value=boundary)
+    taken = functional.pad(mask, (0, 0, 1, 0), value=True)
     loss = loss - (matrix[path[:-1], path[1:]] * taken).sum()
 
     factors, weights = matrix.exp(), scores.exp()
@@ -34,8 +34,8 @@ def chain_loss(scores: Tensor, transitions: Tensor, gold: Tensor, inside: Tensor
         totals.append(reached.sum(dim=1, keepdim=True))
         shares.append(reached / totals[-1])
         arriving = shares[-1] @ inner
-    last = torch.stack(shares)[inside.sum(dim=0) - 1, torch.arange(inside.shape[1])]
-    log_total = (torch.stack(totals).squeeze(2).log() * inside).sum()
+    last = torch.stack(shares)[mask.sum(dim=0) - 1, torch.arange(mask.shape[1])]
+    log_total = (torch.stack(totals).squeeze(2).log() * mask).sum()
     return loss + log_total + (last @ factors[:-1, -1]).log().sum()
 
 
@@ -57,7 +57,9 @@ class _SumOfParts(nn.Module):
         return own + summed
 
 
-class Trainee(nn.Module):
+class TaggerWithLoss(nn.Module):
+    """Wraps a network with its training losses, and builds its tag vectors from parts."""
+
     def __init__(
         self,
         network: CrfNetwork,
@@ -71,7 +73,7 @@ class Trainee(nn.Module):
         self._settings = settings
         self._labels = labels
         self._rest = labels.features if settings.labels == "features" else [labels.whole_tag]
-        self._masks = [restriction_mask(label) for label in self._rest]
+        self._restrictions = [restriction_mask(label) for label in self._rest]
         parts = list(map(tag_parts, labels.tags))
         self._composed: dict[nn.Module, Sequence[Collection[str]]]
         self._composed = {network.encoder.tags: [(), *parts]}
@@ -84,38 +86,40 @@ class Trainee(nn.Module):
             parametrize.register_parametrization(layer, "weight", _SumOfParts(rows, width))
 
     def finished(self) -> CrfNetwork:
+        """Fold the parts into plain weights, and return the network for inference."""
         for layer in self._composed:
             parametrize.remove_parametrizations(layer, "weight")
         return self.network.eval().cpu()
 
     def forward(self, batch: Batch, *context: Tensor) -> Tensor:
-        """The summed loss."""
-        network, inside = self.network, batch.inside
+        """Return the loss of a batch, summed over its words."""
+        network, mask = self.network, batch.mask
         with parametrize.cached():
             vectors = network.embed(_rounded_up(batch.ids))[0][: len(batch.ids)]
-            padded = vectors.new_zeros(*inside.shape, vectors.shape[1])
-            padded = padded.index_put((inside,), vectors)
-            states, category_scores = network.read(padded, inside.sum(dim=0), *context)
+            padded = vectors.new_zeros(*mask.shape, vectors.shape[1])
+            padded = padded.index_put((mask,), vectors)
+            states, category_scores = network.read(padded, mask.sum(dim=0), *context)
             (scores,) = network.score(states)
-            taught = batch.edits != IGNORED
+            has_edit = batch.edits != IGNORED
             edits, casings = network.rules(
-                _rounded_up(vectors[taught]), _rounded_up(batch.tags[inside][taught])
+                _rounded_up(vectors[has_edit]), _rounded_up(batch.tags[mask][has_edit])
             )
-        frequencies = self.frequencies(states)[inside.flatten()]
+        frequencies = self.frequencies(states)[mask.flatten()]
 
-        with torch.autocast(inside.device.type, enabled=False):
+        with torch.autocast(mask.device.type, enabled=False):
             categories = _values(self._labels.category, batch.tags)
-            loss = chain_loss(category_scores, network.transitions[0], categories, inside)
+            loss = chain_loss(category_scores, network.transitions[0], categories, mask)
             by_label = torch.split(
-                scores.view(*inside.shape, -1), [x.n_values for x in self._rest], 2
+                scores.view(*mask.shape, -1), [x.n_values for x in self._rest], 2
             )
             chains = list(network.transitions)[1:] or [scores.new_zeros(0)]
-            for label, mask, chain, its in zip(
-                self._rest, self._masks, chains, by_label, strict=True
+            for label, restriction, chain, values in zip(
+                self._rest, self._restrictions, chains, by_label, strict=True
             ):
-                masked = its + mask.to(its)[categories] if self._settings.trains_masked else its
-                loss = loss + chain_loss(masked, chain, _values(label, batch.tags), inside)
-            for found, gold in ((edits, batch.edits[taught]), (casings, batch.casings[taught])):
+                if self._settings.trains_masked:
+                    values = values + restriction.to(values)[categories]
+                loss = loss + chain_loss(values, chain, _values(label, batch.tags), mask)
+            for found, gold in ((edits, batch.edits[has_edit]), (casings, batch.casings[has_edit])):
                 loss = loss + functional.nll_loss(found[: len(gold)].float(), gold, reduction="sum")
             return loss + self._settings.logfreq * functional.cross_entropy(
                 frequencies.float(), batch.frequencies, reduction="sum"
@@ -123,7 +127,7 @@ class Trainee(nn.Module):
 
 
 def _rounded_up(rows: Tensor) -> Tensor:
-    """With copies of rows added, since torch compiles a CPU kernel for each new shape."""
+    """Add copies of a row, since torch compiles a CPU kernel for each new shape."""
     return torch.cat([rows, rows[:1].expand(-len(rows) % 64, *rows.shape[1:])])
 
 

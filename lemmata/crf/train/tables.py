@@ -39,7 +39,10 @@ _Item = TypeVar("_Item")
 
 
 class TableLearner:
-    """`others` counts forms outside the gold corpus, which may earn a word or affix its vector."""
+    """Chooses the words, affixes, characters and edits that the network has vectors for.
+
+    `others` counts forms outside the gold corpus, which may earn a word or affix its vector.
+    """
 
     def __init__(
         self,
@@ -99,8 +102,11 @@ class TableLearner:
         self._shared.affix_keys = np.array(sorted(kept), dtype=np.uint32)
 
     def tables(self, counts: Counter[GoldWord]) -> Tables:
-        """With hints from `counts`. Training passes a part of the corpus and describes the rest,
-        so that the network meets hints as wrong and as missing as they will be in new text."""
+        """Return the tables, with hints from `counts`.
+
+        Training passes a part of the corpus and describes the rest, so that the network meets hints
+        as wrong and as missing as they will be in new text.
+        """
         by_form: defaultdict[int, dict[tuple[bool, int], int]] = defaultdict(dict)
         by_stem: defaultdict[int, list[int]] = defaultdict(list)
         for word, count in counts.items() if self._hints else ():
@@ -164,13 +170,13 @@ def _rows(keys: Hashes, wanted: Collection[int]) -> NDArray[np.int64]:
 
 
 def _commonest(counts: Counter[_Item], n: int, least: int) -> dict[_Item, int]:
-    """Numbered from 1."""
+    """Number the `n` commonest items from 1, if they occur at least `least` times."""
     kept = (item for item, count in counts.most_common(n) if count >= least)
     return {item: number for number, item in enumerate(kept, 1)}
 
 
 def _hint(seen: Mapping[tuple[bool, int], int]) -> list[int]:
-    """How often and how steadily a form was seen, then its OWN_TAGS."""
+    """Encode how often and how steadily a form was seen, and then its OWN_TAGS."""
     ranked = sorted(seen, key=seen.__getitem__, reverse=True)
     total = sum(seen.values())
     steadiness = bisect_right(_SHARE_STEPS, seen[ranked[0]] / total)

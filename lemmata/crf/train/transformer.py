@@ -27,27 +27,27 @@ def train_transformer(run: TrainingRun) -> dict[str, bytes]:
 
     with run.claim({"crf": head.model_dump(), "transformer": settings.model_dump()}):
         pretrained, tokenizer = _pretrained(settings)
-        trainee, lessons = set_up(data, head, seed, partial(TransformerNetwork, pretrained))
+        tagger, batches = set_up(data, head, seed, partial(TransformerNetwork, pretrained))
         if settings.head_epochs:
             (own := checkpoints / "head").mkdir(exist_ok=True)
-            course = lessons.gold_alone(settings.head_epochs)
-            fit(trainee, course, head, seed, hardware, own, Context())
+            head_batches = batches.gold_alone(settings.head_epochs)
+            fit(tagger, head_batches, head, seed, hardware, own, Context())
         pieces = Pieces(tokenizer, pretrained.config)
-        fit(trainee, lessons, head, seed, hardware, checkpoints, pieces, rate_of)
+        fit(tagger, batches, head, seed, hardware, checkpoints, pieces, rate_of)
     weights = {
         name: (parameter.half() if parameter.ndim > 1 else parameter).detach().numpy()
-        for name, parameter in trainee.finished().named_parameters()
+        for name, parameter in tagger.finished().named_parameters()
     }
     return {
         CONFIG_FILE: pretrained.config.to_json_string().encode(),
         TOKENIZER_FILE: tokenizer.to_str().encode(),
-        TABLES_FILE: lessons.tables.to_bytes(),
+        TABLES_FILE: batches.tables.to_bytes(),
         WEIGHTS_FILE: dump_weights(weights),
     }
 
 
 def _pretrained(settings: TransformerSettings) -> tuple[Any, Any]:
-    """The encoder with its upper layers cut off and its lower ones frozen, and its tokenizer."""
+    """Load the encoder and its tokenizer, cut off its upper layers, and freeze its lower ones."""
     library: Any = transformers
     library.logging.set_verbosity_error()  # it would list each weight that is left out
     name, safely = settings.encoder, {"trust_remote_code": False}

@@ -15,12 +15,14 @@ MAX_VECTORS = 60_000
 
 
 class Vectors(NamedTuple):
+    """Holds pretrained vectors, a row for each word."""
+
     words: list[str]
     matrix: NDArray[np.float32]  # [words, width]
 
 
 def read_vectors(path: Path, width: int) -> Vectors:
-    """The file's first words, which are its commonest, along their `width` principal axes."""
+    """Read the file's first words, which are its commonest, along `width` principal axes."""
     rows: dict[str, NDArray[np.float32]] = {}
     n_values = 0
     for number, line in read_lines(path):

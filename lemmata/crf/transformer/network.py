@@ -20,7 +20,7 @@ _MAX_PIECES = 250  # a longer sentence is read in several rows
 
 
 class Pieces(Context):
-    """Makes the further inputs of `TransformerNetwork.read`."""
+    """Splits words into the encoder's pieces, for `TransformerNetwork.read`."""
 
     def __init__(self, tokenizer: Tokenizer, config: Any) -> None:
         tokenizer.no_padding()
@@ -35,10 +35,11 @@ class Pieces(Context):
         self._room = min(_MAX_PIECES, getattr(config, "max_position_embeddings", 512) - 4)
 
     def size(self, forms: Sequence[str]) -> int:
+        """Return the number of pieces in a sentence."""
         return sum(map(len, self._split(forms)))
 
     def inputs(self, sentences: Sequence[Sequence[str]]) -> tuple[Ints, Ints, Ints]:
-        """Ids and mask [rows, pieces]; each word's first and last piece [time, sentences, 2]."""
+        """Return ids and mask [rows, pieces], and words' end pieces [time, sentences, 2]."""
         rows: list[list[int]] = []
         places = np.zeros((max(map(len, sentences)), len(sentences), 3), dtype=np.int64)
         for column, forms in enumerate(sentences):
@@ -64,6 +65,8 @@ class Pieces(Context):
 
 
 class TransformerNetwork(CrfNetwork):
+    """Extends `CrfNetwork` with a pretrained encoder."""
+
     def __init__(
         self, pretrained: Any, settings: CrfSettings, sizes: Mapping[str, int], labels: Labels
     ) -> None:
@@ -72,6 +75,7 @@ class TransformerNetwork(CrfNetwork):
         self.from_pieces = nn.Linear(2 * pretrained.config.hidden_size, settings.width)
 
     def read(self, vectors: Tensor, lengths: Tensor, *pieces: Tensor) -> tuple[Tensor, Tensor]:
+        """Add the states of each word's first and last piece to its vector, and read on."""
         if not pieces:  # the head's own epochs
             return super().read(vectors, lengths)
         ids, mask, ends = pieces

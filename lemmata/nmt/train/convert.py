@@ -27,6 +27,7 @@ _RENAMES = (
 def network_from_checkpoint(
     checkpoint: dict[str, Any], settings: Seq2SeqSettings
 ) -> Seq2SeqNetwork:
+    """Copy the weights of an OpenNMT checkpoint into our network."""
     weights = {
         f"generator.{name}": value.numpy() for name, value in checkpoint["generator"].items()
     }
@@ -40,6 +41,7 @@ def network_from_checkpoint(
 
 
 def engine_files(network: Seq2SeqNetwork, vocabulary: Vocabulary) -> dict[str, bytes]:
+    """Export a trained network and its vocabulary as the files of a model folder."""
     source = torch.tensor([[BOS, BOS], [BOS, BOS], [BOS, PAD]])
     lengths = torch.tensor([3, 2])
     rows = torch.tensor([0, 0, 1, 1])

@@ -39,9 +39,10 @@ class BpeDropout:
 
 
 class Epochs:
-    """Every epoch has the same number of batches, and depends only on the seed and its number.
+    """Makes each epoch's batches, which depend only on the seed and the epoch's number.
 
-    It holds `weight` synthetic examples for each gold one. Epochs are asked for in rising order.
+    Every epoch has as many batches, and `weight` synthetic examples for each gold one. Epochs are
+    asked for in rising order.
     """
 
     def __init__(
@@ -66,6 +67,7 @@ class Epochs:
         self.n_batches = math.ceil((self._n_gold + self._n_synthetic) / settings.batch_size)
 
     def batches(self, epoch: int) -> Iterator[list[Example]]:
+        """Yield the batches of one epoch."""
         rng = random.Random(f"{self.seed} {epoch}")
         draws = np.random.default_rng([self.seed, epoch]).random(len(self._gold_keep))
         plan = np.argsort(draws / self._gold_keep, kind="stable")[: self._n_gold].tolist()
@@ -94,7 +96,7 @@ class Epochs:
     def _synthetic_words(
         self, corpus: SyntheticCorpus
     ) -> Iterator[tuple[GoldWord, list[tuple[int, ...]], int]]:
-        """Endless. Forms that are frequent in the gold data are thinned as they are there."""
+        """Yield words without end. Frequent forms are thinned as they are in the gold data."""
         tags = self.lines.vocabulary.tag_ids
         for words, rng in corpus.endless(self.seed, lambda s: any(w.tag in tags for w in s)):
             contexts = [self.lines.context(word.form) for word in words]

@@ -12,7 +12,7 @@ Example = tuple[Sequence[int], Sequence[int]]
 
 
 def learn_lines(corpus: GoldCorpus, settings: Seq2SeqSettings) -> LineMaker:
-    """Learns the BPE model that forms and lemmas share."""
+    """Learn the BPE model that forms and lemmas share, and return a `LineMaker` for it."""
     counts: Counter[str] = Counter()
     for word, count in corpus.counts.items():
         counts[word.form] += count
@@ -22,7 +22,7 @@ def learn_lines(corpus: GoldCorpus, settings: Seq2SeqSettings) -> LineMaker:
 
 
 class Examples:
-    """One example for each word of `corpus` whose tag is in the vocabulary."""
+    """Makes one example for each word of `corpus` whose tag is in the vocabulary."""
 
     def __init__(self, corpus: GoldCorpus, lines: LineMaker) -> None:
         self.corpus = corpus
@@ -46,6 +46,7 @@ class Examples:
         return (self.example(index) for index in range(len(self.places)))
 
     def example(self, index: int, resplit: Callable[[Ids], Sequence[int]] = tuple) -> Example:
+        """Return one word's source and target. `resplit` may change the focus word's pieces."""
         sentence, position = self.places[index]
         word = self.corpus.sentences[sentence][position]
         focus = resplit(self._focus[word.form])

@@ -41,6 +41,7 @@ logger = logging.getLogger(__name__)
 
 
 def load_checkpoint(path: Path) -> dict[str, Any]:
+    """Read an OpenNMT checkpoint without running code from it."""
     with torch.serialization.safe_globals([argparse.Namespace]):
         checkpoint: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
     return checkpoint
@@ -53,8 +54,10 @@ def fit(
     checkpoints: Path,
     start: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """Trains to the end of the schedule, from the checkpoint if there is one; returns the last.
-    `start` is another run's, whose weights a new run begins with."""
+    """Train to the end of the schedule, and return the last checkpoint.
+
+    It resumes if there is a checkpoint. Otherwise it begins with the weights of `start`, if given.
+    """
     with training_on(hardware) as device:
         return _fit(epochs, dev, _Run(epochs, device, checkpoints, start))
 

@@ -6,7 +6,7 @@ from lemmata.nmt.settings import Seq2SeqSettings
 
 
 def onmt_options(settings: Seq2SeqSettings, epoch_steps: int, seed: int) -> dict[str, Any]:
-    """The keys of an OpenNMT configuration that describe the network and its schedule."""
+    """Return the keys of an OpenNMT configuration that describe the network and its schedule."""
     return {
         "seed": seed,
         "share_vocab": True,
