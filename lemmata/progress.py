@@ -9,14 +9,15 @@ if TYPE_CHECKING:
 
 
 def log_to_stderr() -> None:
+    """Show Lemmata's own log messages on standard error, as plain lines."""
     logger = logging.getLogger("lemmata")
     logger.handlers = [logging.StreamHandler()]
     logger.setLevel(logging.INFO)
     logger.propagate = False
 
 
-def progress_bar(total: int, unit: str, initial: int = 0) -> "tqdm[Any]":
-    """On standard error. A log file gets a line every half minute."""
+def progress_bar(total: int | None, unit: str, initial: int = 0, leave: bool = True) -> "tqdm[Any]":
+    """Return a progress bar on standard error. A log file gets a line every half minute."""
     from tqdm import tqdm
 
     interval = 0.2 if sys.stderr.isatty() else 30
@@ -24,7 +25,8 @@ def progress_bar(total: int, unit: str, initial: int = 0) -> "tqdm[Any]":
         total=total,
         initial=initial,
         unit=unit,
-        unit_scale=total > 10**6,
+        unit_scale=total is None or total > 10**6,
+        leave=leave,
         mininterval=interval,
         maxinterval=30,
     )

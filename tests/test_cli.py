@@ -82,7 +82,7 @@ def test_output_begins_before_the_input_ends_and_a_closed_pipe_is_quiet(spawn, h
         process = spawn(
             "lemmata", "analyze", "--model", hmm_model, stdin=source.stdout, stdout=-1, stderr=-1
         )
-        assert process.stdout.readline() == "# sent_id = 1\n"
+        assert process.stdout.readline() == "# newdoc\n"
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == ("", 0)
         source.kill()
@@ -131,3 +131,9 @@ def test_a_large_file_gives_the_same_on_two_cores(tmp_path, to):
     one, two = (subprocess.check_output([*command, "--device=cpu", "--threads", n]) for n in "12")
     assert one == two
     assert one.count(b"[/N][Acc]") >= 4500
+
+
+def test_an_unforeseen_error_is_one_line_too(cli, monkeypatch):
+    monkeypatch.setattr("lemmata.cli.models.bundled_names", lambda: {}["a\nb"])
+    status, _, err = cli("models")
+    assert (status, len(err.splitlines())) == (70, 1)

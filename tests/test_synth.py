@@ -3,7 +3,9 @@ import gzip
 import json
 import lzma
 import os
+import signal
 import subprocess
+import textwrap
 import time
 
 import pytest
@@ -12,9 +14,10 @@ from distributed import Client
 
 from lemmata import workspace
 from lemmata.cli.main import main
+from lemmata.formats.documents import DocumentReader
 from lemmata.formats.reader import read_corpus
-from lemmata.synth.blocks import RawFile, blocks, sentences_of
-from lemmata.synth.sieve import excluded_keys, keys
+from lemmata.synth.blocks import blocks
+from lemmata.synth.filtering import excluded_keys, keys
 from lemmata.text.language import load_language
 from lemmata.text.segmenter import Segmenter
 
@@ -107,7 +110,7 @@ def test_a_kill_and_then_a_lost_worker_change_no_byte(spawn, cluster, job, unbro
     assert {path: path.stat().st_mtime_ns for path in done} == done
 
 
-def test_a_full_disk_loses_nothing(cli, job, unbroken, data, tmp_path, monkeypatch):
+def test_a_full_disk_loses_nothing(cli, cluster, job, unbroken, data, tmp_path, monkeypatch):
     out = tmp_path / "out"
 
     def fsync(_):
@@ -116,7 +119,10 @@ def test_a_full_disk_loses_nothing(cli, job, unbroken, data, tmp_path, monkeypat
 
     with monkeypatch.context() as patch:
         patch.setattr(workspace.os, "fsync", fsync)
-        assert "No space left" in cli(*job, "--out", out, "--workers", 2).refusal()
+        assert "No space left" in cli(*job, "--out", out, "--scheduler", cluster[0]).refusal()
+    with Client(cluster[0]) as client:
+        plugins = client.run(lambda dask_worker: list(dask_worker.plugins))
+    assert "lemmata" not in str(plugins)
     training = ["--language", "hu", "--train", data / "dev.conllu", "--out", tmp_path / "m"]
     assert "is unfinished" in cli("train", *training, "--synthetic", out).refusal()
     assert cli(*job, "--out", out, "--workers", 2).status == 0
@@ -151,13 +157,41 @@ def test_blocks_cut_no_sentence(texts, tmp_path, layout, between):
     wrapped = [text.replace(" ", "\n", layout == "text") for text in texts]
     (tmp_path / "a").write_text(between.join(wrapped), "utf-8")
     segmenter = Segmenter(load_language("hu"))
-    found = list(blocks([RawFile(tmp_path / "a", 0, "", "utf-8")], layout, 1000, segmenter))
+    found = list(blocks([tmp_path / "a"], DocumentReader(layout=layout), 1000, segmenter))
     assert len(found) > 5
-    pieces = (text for block in found for text in block)
-    assert [s.text for text in pieces for s in sentences_of(text, layout, segmenter)] == wrapped
+    assert [segment.text for block in found for segment in block] == wrapped
 
 
 def test_a_corpus_is_excluded_under_any_name(tmp_path):
     (tmp_path / "test.txt").write_text("A_DET kutya_N ugat_V ._P\n", "utf-8")
-    excluded = excluded_keys([tmp_path / "test.txt"], Segmenter(load_language("hu")), "utf-8")
+    excluded = excluded_keys(
+        [tmp_path / "test.txt"], Segmenter(load_language("hu")), DocumentReader()
+    )
     assert keys("A kutya ugat.").loose in excluded
+
+
+def test_synth_reads_files_as_analyze_does_and_excludes_from_a_pipe(
+    cli, hmm_model, texts, tmp_path
+):
+    unique = list(dict.fromkeys(texts))[:30]
+    raw = tmp_path / "raw"
+    raw.mkdir()
+    (raw / "a.txt").write_text(textwrap.fill(" ".join(unique[:20]), 25), "utf-8")
+    (raw / "b.txt").write_text(cli("analyze", "--text", " ".join(unique[20:25])).out, "utf-8")
+    (raw / "c.jsonl").write_text("".join(json.dumps({"text": t}) + "\n" for t in unique[25:]))
+    reading, writing = os.pipe()
+    os.write(writing, "\n".join(unique[::2]).encode())
+    os.close(writing)
+    options = ["--teacher", hmm_model, "--workers", 1, "--exclude", f"/dev/fd/{reading}"]
+    assert "15 excluded" in cli("synth", raw, *options, "--out", tmp_path / "out").out
+    os.close(reading)
+    assert [sentence.text() for sentence in read_corpus([tmp_path / "out"])] == unique[1::2]
+
+
+def test_ctrl_c_is_quiet(spawn, job, tmp_path):
+    command = ["lemmata", *job, "--shard-chars", 300, "--out", tmp_path, "--workers", 1]
+    process = spawn(*command, stderr=subprocess.PIPE, start_new_session=True)
+    wait_for_shards(tmp_path, 2, process)
+    os.killpg(process.pid, signal.SIGINT)  # as a terminal does, to the workers too
+    assert "Traceback" not in process.stderr.read()
+    assert process.wait() == 130

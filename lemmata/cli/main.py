@@ -11,6 +11,7 @@ from lemmata.cli import analyze, evaluate, models, serve, synth, train
 from lemmata.errors import LemmataError
 from lemmata.progress import log_to_stderr
 
+_INTERNAL_ERROR = 70  # EX_SOFTWARE
 _COMMANDS = {
     "analyze": (analyze.add_arguments, analyze.run),
     "serve": (serve.add_arguments, serve.run),
@@ -23,6 +24,7 @@ _COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
     parser = argparse.ArgumentParser(prog="lemmata", description="Lemmas and morphological tags.")
     parser.add_argument("--version", action="version", version=f"lemmata {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -31,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser.parse_args(argv)
 
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     log_to_stderr()
     try:
         _COMMANDS[arguments.command][1](arguments)
@@ -40,8 +42,19 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader has what it wanted, as with `| head`. Python would flush again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (LemmataError, OSError) as error:
-        print(f"lemmata: {error}", file=sys.stderr)
-        return 1
+        return _fail(str(error))
+    except MemoryError:
+        return _fail("out of memory")
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        advice = "a fault of Lemmata's own; set PYTHONDEVMODE=1 to see where"
+        return _fail(f"{type(error).__name__}: {error} ({advice})", _INTERNAL_ERROR)
     return 0
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print("lemmata:", *message.splitlines(), file=sys.stderr)
+    return status

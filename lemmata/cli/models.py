@@ -1,3 +1,5 @@
+"""The command `models`."""
+
 import json
 from argparse import ArgumentParser, Namespace
 
@@ -6,6 +8,7 @@ from lemmata.model.folder import ModelFolder, bundled_names
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the options of `models`."""
     parser.add_argument("model", nargs="*", help="names or folders (default: the bundled models)")
     parser.add_argument("--json", action="store_true", help="print recipes and scores too")
 

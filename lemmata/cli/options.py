@@ -9,13 +9,22 @@ from lemmata.runtime.hardware import DEVICES
 
 
 def add_hardware(parser: ArgumentParser) -> None:
+    """Add the options that say where a model runs."""
     parser.add_argument(
         "--device", choices=DEVICES, default="auto", help="default: a GPU if it helps"
     )
     parser.add_argument("--threads", type=int, metavar="N", help="CPU cores to use")
 
 
+def add_field(parser: ArgumentParser) -> None:
+    """Add the option that names the text of a record."""
+    parser.add_argument(
+        "--field", metavar="NAME", help="of JSONL or CSV records, with the text (default: text)"
+    )
+
+
 def add_encodings(parser: ArgumentParser) -> None:
+    """Add the options that name the encodings of input files."""
     parser.add_argument(
         "--encoding", default="utf-8", help="of texts and corpora, such as cp1250 (default: utf-8)"
     )
@@ -27,10 +36,12 @@ def add_encodings(parser: ArgumentParser) -> None:
 
 
 def table_encoding(arguments: Namespace) -> str:
+    """Return the encoding of lexicons and analyser tables."""
     return str(arguments.table_encoding or arguments.encoding)
 
 
 def add_analyzer(parser: ArgumentParser) -> None:
+    """Add the arguments of `lemmata.load` as options."""
     parser.add_argument("--model", default="hu", help="a bundled model or a folder (default: hu)")
     parser.add_argument("--engine", help="default: the best that the model holds")
     add_hardware(parser)
@@ -47,6 +58,7 @@ def add_analyzer(parser: ArgumentParser) -> None:
 
 
 def load_analyzer(arguments: Namespace) -> Analyzer:
+    """Load the analyzer that the options of `add_analyzer` describe."""
     return load(
         arguments.model,
         arguments.engine,

@@ -1,14 +1,17 @@
+"""The command `synth`."""
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from lemmata.cli.options import add_encodings, table_encoding
+from lemmata.cli.options import add_encodings, add_field, table_encoding
 from lemmata.errors import InputError, require_extra
 from lemmata.runtime.hardware import DEVICES
 from lemmata.synth.settings import LAYOUTS, SynthSettings
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("raw", nargs="+", type=Path, help="text files (also .gz, .xz) or folders")
+    """Add the options of `synth`."""
+    parser.add_argument("raw", nargs="+", type=Path, help="files or folders, as for analyze")
     parser.add_argument("--teacher", required=True, help="a bundled model or a folder")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
     parser.add_argument("--engine", help="default: the best that the teacher holds")
@@ -18,8 +21,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         dest="layout",
         choices=LAYOUTS,
         default=SynthSettings.layout,
-        help="a line holds whole sentences (default), is one sentence, or is hard-wrapped text",
+        help="of plain files: running text (default), or a line is a paragraph, or one sentence",
     )
+    add_field(parser)
     parser.add_argument(
         "--exclude",
         nargs="+",
@@ -67,6 +71,7 @@ def run(arguments: Namespace) -> None:
         arguments.exclude,
         arguments.encoding,
         table_encoding(arguments),
+        arguments.field,
     )
     manifest = synthesize(job, arguments.scheduler, arguments.workers, arguments.device)
     print(

@@ -1,35 +1,41 @@
-"""Opens text files, plain or compressed, and names the file and line of what is wrong in them."""
+"""Opens files, plain or compressed, and names the file and line of what is wrong in them."""
 
 import codecs
 import gzip
+import io
 import lzma
+import os
 import re
+import shutil
 import sys
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from lemmata.errors import InputError
 
 STDIN = Path("-")
-_OPENERS: dict[str, Callable[..., IO[str] | Any]] = {".gz": gzip.open, ".xz": lzma.open}
+_CHUNK_BYTES = 1 << 16
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 # Undecodable bytes arrive as surrogates. NULs are the mark of UTF-16 and of binary files.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def line_error(path: Path, number: int, problem: str) -> InputError:
+    """Return the error for a problem on one line of a file."""
     return InputError(f"{'standard input' if path == STDIN else path}, line {number}: {problem}")
 
 
 def format_suffix(path: Path) -> str:
-    """`.conllu` for both `a.conllu` and `a.conllu.xz`."""
+    """Return `.conllu` for both `a.conllu` and `a.conllu.xz`."""
     plain = path.with_suffix("") if path.suffix.lower() in _OPENERS else path
     return plain.suffix.lower()
 
 
 def files_under(path: Path) -> list[Path]:
-    """A file itself, or all but the hidden files of a folder, in a fixed order."""
+    """Return a file itself, or all but the hidden files of a folder, in a fixed order."""
     if not path.is_dir():
         return [path]
     return sorted(
@@ -40,17 +46,25 @@ def files_under(path: Path) -> list[Path]:
 
 
 def read_lines(
-    path: Path, max_chars: int = -1, encoding: str = "utf-8", option: str = "--encoding"
+    path: Path,
+    max_chars: int = -1,
+    encoding: str = "utf-8",
+    option: str = "--encoding",
+    on_read: Callable[[int], object] | None = None,
 ) -> Iterator[tuple[int, str]]:
-    """Numbered lines with their own line ends; one longer than `max_chars` comes in parts."""
+    """Yield numbered lines with their own line ends; one longer than `max_chars` comes in parts.
+
+    `on_read` is told how many bytes of the file, as it is on disk, each read took.
+    """
     options = " or ".join(dict.fromkeys(["--encoding", option]))
     not_text = f"not {encoding.upper()} text; save it as UTF-8, or name its encoding with {options}"
-    opener = _OPENERS.get(path.suffix.lower(), open)
-    source = sys.stdin.fileno() if path == STDIN else path
     number = 1
     try:
         codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-        with opener(source, "rt", encoding=codec, errors="surrogateescape", newline="") as file:
+        with (
+            _open_input(path, on_read) as binary,
+            io.TextIOWrapper(binary, codec, errors="surrogateescape", newline="") as file,
+        ):
             while line := file.readline(max_chars):
                 if _NOT_TEXT.search(line):
                     raise line_error(path, number, not_text)
@@ -60,6 +74,67 @@ def read_lines(
         raise line_error(path, number, not_text) from None
     except LookupError:
         raise InputError(f"{options}: there is no text encoding '{encoding}'") from None
+
+
+def read_chunks(path: Path, on_read: Callable[[int], object] | None = None) -> Iterator[bytes]:
+    """Yield a file's bytes, decompressed, for a format that declares its own encoding."""
+    with _open_input(path, on_read) as file:
+        while chunk := file.read1(_CHUNK_BYTES):
+            yield chunk
+
+
+@contextmanager
+def open_output(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file that appears whole or not at all, compressed if its suffix says so."""
+    is_stream = path.exists() and not path.is_file()  # such as /dev/stdout: it cannot be replaced
+    target = path if is_stream else path.resolve()
+    draft = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.partial")
+    try:
+        with (target if is_stream else draft).open("wb") as file:
+            if target.is_file():
+                shutil.copymode(target, draft)
+            if path.suffix.lower() == ".gz":
+                with gzip.GzipFile("", "wb", 6, file, mtime=0) as compressed:
+                    yield cast(IO[bytes], compressed)
+            elif path.suffix.lower() == ".xz":
+                with lzma.open(file, "wb") as compressed_xz:
+                    yield cast(IO[bytes], compressed_xz)
+            else:
+                yield file
+            if not is_stream:
+                file.flush()
+                os.fsync(file.fileno())
+        if not is_stream:
+            draft.replace(target)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise OSError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+class _CountedFile(io.FileIO):
+    """A file that reports how many bytes each read takes."""
+
+    on_read: Callable[[int], object] | None = None
+
+    def readinto(self, buffer: Any, /) -> int | None:
+        n_bytes = super().readinto(buffer)
+        if n_bytes and self.on_read:
+            self.on_read(n_bytes)
+        return n_bytes
+
+
+@contextmanager
+def _open_input(path: Path, on_read: Callable[[int], object] | None) -> Iterator[Any]:
+    try:
+        raw = _CountedFile(sys.stdin.fileno() if path == STDIN else path, closefd=path != STDIN)
+        raw.on_read = on_read
+        with io.BufferedReader(raw) as file:
+            opener = _OPENERS.get(path.suffix.lower())
+            yield opener(file) if opener else file
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {path}: {reason}") from error

@@ -11,7 +11,7 @@ VERTICAL_COLUMNS = ("FORM", "LEMMA", "UPOS", "XPOS", "FEATS")
 WORD_TAG_COLUMNS = ("FORM", "XPOS")
 COLUMNS_COMMENT = re.compile(r"#\s*global\.columns\s*=(.*)")
 
-_TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
+_DOCUMENT_COMMENT = re.compile(r"#\s*newdoc\b")
 _PARAGRAPH_COMMENT = re.compile(r"#\s*new(?:par|doc)\b")
 
 
@@ -37,30 +37,41 @@ class CorpusSentence:
 
     @property
     def is_conllu(self) -> bool:
+        """Tell whether the sentence comes from CoNLL-U or CoNLL-U Plus."""
         return self.columns is not VERTICAL_COLUMNS and self.columns is not WORD_TAG_COLUMNS
 
     @property
+    def opens_document(self) -> bool:
+        """Tell whether the sentence has a `# newdoc` comment."""
+        return any(map(_DOCUMENT_COMMENT.match, self.comments))
+
+    @property
     def opens_paragraph(self) -> bool:
+        """Tell whether the sentence has a `# newpar` or `# newdoc` comment."""
         return any(map(_PARAGRAPH_COMMENT.match, self.comments))
 
+    def comment(self, name: str) -> str | None:
+        """Return the value of the first comment `# name = value`, if there is one."""
+        pairs = (comment[1:].partition("=") for comment in self.comments)
+        return next((value.strip() for key, _, value in pairs if key.strip() == name), None)
+
     def tokens(self) -> list[Token]:
+        """Return the tokens as they are written: a contraction is one."""
         return list(self._tokens_by_row().values())
 
     def text(self) -> str:
-        """The `# text` comment if it spells the tokens, or else the tokens with their spacing."""
+        """Return the `# text` comment if it spells the tokens, or else the tokens, spaced."""
         misc = self.columns.index("MISC") if "MISC" in self.columns else None
         spaced = "".join(
             token.form
             + ("" if misc is not None and "SpaceAfter=No" in self.rows[row][misc] else " ")
             for row, token in self._tokens_by_row().items()
         )
-        for written in filter(None, map(_TEXT_COMMENT.match, self.comments)):
-            if "".join(written[1].split()) == "".join(spaced.split()):
-                return written[1].strip()
-        return spaced.strip()
+        written = self.comment("text") or ""
+        return written if "".join(written.split()) == "".join(spaced.split()) else spaced.strip()
 
     def _tokens_by_row(self) -> dict[int, Token]:
-        inside = {at for token in self.contractions.values() for at in range(*token[:2])}
+        contracted = {at for token in self.contractions.values() for at in range(*token[:2])}
         words = enumerate(zip(self.word_rows, self.forms, strict=True))
-        alone = {row: Token(at, at + 1, form) for at, (row, form) in words if at not in inside}
+        alone = {row: Token(at, at + 1, form) for at, (row, form) in words if at not in contracted}
         return dict(sorted((alone | self.contractions).items()))

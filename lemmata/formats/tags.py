@@ -12,31 +12,32 @@ _BRACKETS = re.compile(f"(?:{_BRACKET.pattern})+")
 
 
 def parse_feats(feats: str) -> dict[str, str]:
+    """Return the features of a FEATS column by their names."""
     if feats == ABSENT:
         return {}
     return {name: value for name, _, value in (pair.partition("=") for pair in feats.split("|"))}
 
 
 def format_feats(feats: Mapping[str, str]) -> str:
-    """In UD's order, which ignores case."""
+    """Return a FEATS column in UD's order, which ignores case."""
     pairs = (f"{name}={value}" if value else name for name, value in feats.items())
     return "|".join(sorted(pairs, key=str.lower)) or ABSENT
 
 
 @lru_cache(maxsize=16384)
 def make_tag(upos: str, xpos: str, feats: str) -> Tag:
-    """A tag in its one spelling, whatever order the corpus gave the features in."""
+    """Return a tag in its one spelling, whatever order the corpus gave the features in."""
     return Tag(upos or ABSENT, xpos or ABSENT, format_feats(parse_feats(feats or ABSENT)))
 
 
 def split_brackets(text: str) -> tuple[str, ...]:
-    """Empty unless the whole text is a sequence of brackets."""
+    """Return the brackets of a text that is nothing but brackets, or else none."""
     return tuple(_BRACKET.findall(text)) if _BRACKETS.fullmatch(text) else ()
 
 
 @lru_cache(maxsize=16384)
 def brackets(tag: Tag) -> tuple[str, ...]:
-    """The corpus's own bracket sequence, else `[XPOS or UPOS][Feature=Value]...`."""
+    """Return the corpus's own bracket sequence, else `[XPOS or UPOS][Feature=Value]...`."""
     if own := split_brackets(tag.xpos):
         return own
     head = tag.upos if tag.xpos == ABSENT else tag.xpos
@@ -45,12 +46,12 @@ def brackets(tag: Tag) -> tuple[str, ...]:
 
 
 def category(tag: Tag) -> str:
-    """The UPOS, or else the first bracket without its brackets."""
+    """Return the UPOS, or else the first bracket without its brackets."""
     return brackets(tag)[0][1:-1] if tag.upos == ABSENT else tag.upos
 
 
 def target_symbols(tags: Sequence[Tag]) -> list[tuple[str, ...]]:
-    """A different symbol sequence for each of `tags`, which come commonest first.
+    """Return a different symbol sequence for each of `tags`, which come commonest first.
 
     The brackets are followed by the UPOS, and then by the features in which the tag differs from
     the commonest tag that begins the same way: `[/Adv] [ADV]` and `[/Adv] [ADV] [PronType=Neg]`.

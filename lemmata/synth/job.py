@@ -1,13 +1,12 @@
 """The driver of `lemmata synth`.
 
-Workers split blocks into sentences, the driver sifts them in the order of the input, and workers
-label what is left. Shard n depends only on blocks 0 to n, so no order of events changes its bytes.
+The driver finds the sentences and filters them in the order of the input, and workers label what
+is left. Shard n depends only on blocks 0 to n, so no order of events changes its bytes.
 """
 
 import gzip
 import hashlib
 import json
-import logging
 import re
 import zlib
 from collections import Counter
@@ -18,9 +17,11 @@ from pathlib import Path
 from typing import Any
 
 from distributed import Client, Future
+from pydantic_core import to_json
 
 from lemmata import __version__
 from lemmata.errors import InputError
+from lemmata.formats.documents import DocumentReader
 from lemmata.formats.files import read_lines
 from lemmata.formats.synthetic import MANIFEST_NAME
 from lemmata.loading import load
@@ -29,21 +30,22 @@ from lemmata.progress import progress_bar
 from lemmata.runtime.parallel import ahead
 from lemmata.synth import worker
 from lemmata.synth.blocks import blocks, survey
-from lemmata.synth.cluster import connect
+from lemmata.synth.cluster import connect, installed
+from lemmata.synth.filtering import SentenceFilter, excluded_keys, keys
 from lemmata.synth.settings import SynthSettings
-from lemmata.synth.sieve import Sieve, excluded_keys
+from lemmata.text.segmenter import Segment
 from lemmata.workspace import claim, write_atomically
 
 FORMAT = 1
-_TASKS_PER_THREAD = 2  # in flight at each of the two stages
+_TASKS_PER_THREAD = 2  # in flight
 
 _WORD_LINE = re.compile(rb"\n\d+\t")
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Job:
+    """What `lemmata synth` is asked to do."""
+
     raw: Sequence[Path]
     teacher: str
     out: Path
@@ -53,12 +55,13 @@ class Job:
     exclude: Sequence[Path] = ()
     encoding: str = "utf-8"
     table_encoding: str = "utf-8"
+    field: str | None = None
 
 
 def synthesize(
     job: Job, scheduler: str | None = None, workers: int | None = None, device: str = "auto"
 ) -> dict[str, Any]:
-    """Runs the job, or the rest of it, and returns the manifest."""
+    """Run the job, or the rest of it, and return the manifest."""
     # Loaded here too, so that a bad model or table is reported before any worker starts.
     analyzer = load(
         job.teacher,
@@ -69,8 +72,9 @@ def synthesize(
         encoding=job.table_encoding,
     )
     files = _teacher_files(job)
-    inputs = survey(job.raw, job.out, job.encoding)
-    excluded = excluded_keys(job.exclude, analyzer.segmenter, job.encoding)
+    reader = DocumentReader(None, job.field, job.encoding, job.settings.layout)
+    inputs = survey(job.raw, job.out, reader)
+    excluded = excluded_keys(job.exclude, analyzer.segmenter, reader)
     identity = {
         "version": __version__,
         "teacher": {
@@ -83,26 +87,24 @@ def synthesize(
     }
     name = f"lemmata-{_sha256(f'{identity} {job.out.resolve()}'.encode())}"
 
-    with (
-        claim(job.out, identity),
-        closing(Sieve(excluded)) as sieve,
-        connect(scheduler, workers) as client,
-    ):
-        if not client.nthreads():
-            logger.info("waiting for a worker to join")
-        client.register_plugin(worker.Teacher(name, files, analyzer.engine, device))
-        texts = blocks(inputs, job.settings.layout, job.settings.shard_chars, analyzer.segmenter)
-        shards = []
-        with progress_bar(sum(file.characters for file in inputs), "char") as progress:
-            for size, shard in _shards(client, job, name, texts, sieve):
+    with claim(job.out, identity), closing(SentenceFilter(excluded)) as seen:
+        paths = [file.path for file in inputs]
+        found = blocks(paths, reader, job.settings.shard_chars, analyzer.segmenter)
+        shards, total = [], sum(file.characters for file in inputs)
+        with (
+            connect(scheduler, workers) as client,
+            installed(client, worker.Teacher(name, files, analyzer.engine, device), name),
+            progress_bar(total, "char") as progress,
+        ):
+            for size, shard in _shards(client, job, name, found, seen):
                 shards.append(shard)
-                progress.update(size)
-        client.unregister_worker_plugin(name)
+                progress.update(min(size, total - progress.n))
+            progress.update(total - progress.n)  # white space is in no sentence
 
-        counts = Counter(sieve.counts)
+        counts = Counter(seen.counts)
         for key in ("sentences", "words"):
             counts[key] = sum(shard[key] for shard in shards)
-        counts["unsure"] = sieve.n_admitted - counts["sentences"]
+        counts["unsure"] = seen.n_admitted - counts["sentences"]
         manifest = {
             "format": FORMAT,
             "teacher": {"name": analyzer.model, "engine": analyzer.engine}
@@ -121,40 +123,25 @@ def synthesize(
 
 
 def _shards(
-    client: Client,
-    job: Job,
-    teacher: str,
-    texts: Iterable[list[str]],
-    sieve: Sieve,
+    client: Client, job: Job, teacher: str, found: Iterable[list[Segment]], seen: SentenceFilter
 ) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each block's size and its shard's record, once the shard is on disk."""
+    """Yield each block's size and its shard's record, once the shard is on disk."""
 
     def window() -> int:
         return _TASKS_PER_THREAD * max(1, sum(client.nthreads().values()))
 
-    def splitting() -> Iterator[tuple[int, Future[Any]]]:
-        for block in texts:
-            arguments = (worker.Parcel(block), job.settings.layout, teacher)
-            yield (
-                sum(map(len, block)),
-                client.submit(worker.split, *arguments, pure=False, priority=1),
-            )
-
-    def labelling() -> Iterator[tuple[int, Path, Future[bytes] | None]]:
-        for index, (size, split) in enumerate(ahead(splitting(), window)):
-            # A finished shard's sentences go through the sieve too, which must remember them.
-            fresh = worker.Parcel(
-                [packed for keys, packed in split.result().items if sieve.admits(keys)]
-            )
+    def submitted() -> Iterator[tuple[int, Path, Future[bytes] | None]]:
+        for index, block in enumerate(found):
+            # A finished shard's sentences go through the filter too, which must remember them.
+            fresh = [segment for segment in block if seen.admits(keys(segment.text))]
             path = job.out / f"{index:06}.conllu.gz"
-            arguments = (fresh, teacher, index, job.settings.min_confidence)
-            yield (
-                size,
-                path,
-                None if path.exists() else client.submit(worker.label, *arguments, pure=False),
-            )
+            labelled = None
+            if not path.exists():
+                arguments = (to_json(fresh), teacher, index, job.settings.min_confidence)
+                labelled = client.submit(worker.label, *arguments, pure=False)
+            yield sum(len(segment.text) + 1 for segment in block), path, labelled
 
-    for size, path, labelled in ahead(labelling(), window):
+    for size, path, labelled in ahead(submitted(), window):
         if labelled is not None:
             write_atomically(path, labelled.result())
         yield size, _record(path)

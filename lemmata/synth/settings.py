@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 
 from lemmata.errors import InputError
+from lemmata.formats.pieces import Layout
 
-LAYOUTS = ("paragraphs", "lines", "text")
+LAYOUTS = ("text", "paragraphs", "lines")
 
 
 @dataclass(frozen=True)
 class SynthSettings:
-    layout: str = "paragraphs"
+    """How the input is divided, and which sentences are kept."""
+
+    layout: Layout = "text"
     min_confidence: float = 0.0
     shard_chars: int = 250_000
 

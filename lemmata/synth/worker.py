@@ -5,10 +5,9 @@ import json
 import logging
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Generic, TypeVar, cast
+from typing import cast
 
 from distributed import WorkerPlugin, get_worker
 
@@ -18,17 +17,14 @@ from lemmata.errors import SetupError
 from lemmata.formats.writer import as_conllu
 from lemmata.loading import load
 from lemmata.model.folder import write_files
-from lemmata.synth.blocks import sentences_of
-from lemmata.synth.sieve import Keys, keys
 from lemmata.text.segmenter import Segment
 
 ANALYSER_NAME = "analyser.tsv"
 _LOADING = threading.Lock()
-_Item = TypeVar("_Item")
 
 
 class Teacher(WorkerPlugin):
-    """The scheduler hands it to every worker, also to one that joins or restarts later."""
+    """A model's files, which the scheduler hands to every worker, also to one that joins later."""
 
     def __init__(self, name: str, files: Mapping[str, bytes], engine: str, device: str) -> None:
         self.name = name
@@ -39,6 +35,7 @@ class Teacher(WorkerPlugin):
         self._analyzer: Analyzer | None = None
 
     def analyzer(self) -> Analyzer:
+        """Return the model, which is loaded on first use."""
         with _LOADING:
             self._analyzer = self._analyzer or self._load()
             return self._analyzer
@@ -54,30 +51,16 @@ class Teacher(WorkerPlugin):
             return load(folder, self._engine, self._device, threads=1, analyser=analyser)
 
 
-@dataclass(frozen=True)
-class Parcel(Generic[_Item]):
-    """Dask looks into every item of a bare list; this it passes on as one value."""
+def label(sentences: bytes, teacher: str, shard: int, min_confidence: float) -> bytes:
+    """Return a shard: gzipped CoNLL-U of the sentences whose every word is sure enough.
 
-    items: list[_Item]
-
-
-def _analyzer(teacher: str) -> Analyzer:
-    return cast(Teacher, get_worker().plugins[teacher]).analyzer()
-
-
-def split(texts: Parcel[str], layout: str, teacher: str) -> Parcel[tuple[Keys, bytes]]:
-    """Each sentence's keys, and the sentence in a form that the driver need not unpack."""
-    segmenter = _analyzer(teacher).segmenter
-    segments = (s for text in texts.items for s in sentences_of(text, layout, segmenter))
-    return Parcel([(keys(segment.text), json.dumps(segment).encode()) for segment in segments])
-
-
-def label(sentences: Parcel[bytes], teacher: str, shard: int, min_confidence: float) -> bytes:
-    """A shard: gzipped CoNLL-U of the sentences whose every word is sure enough."""
-    segments = (Segment(*json.loads(packed)) for packed in sentences.items)
+    The sentences come as JSON, since Dask would look into every item of a list.
+    """
+    analyzer = cast(Teacher, get_worker().plugins[teacher]).analyzer()
+    segments = (Segment(*fields) for fields in json.loads(sentences))
     text = "".join(
         as_conllu(sentence, f"{shard}-{number}")
-        for number, sentence in enumerate(_analyzer(teacher).annotate(segments), 1)
+        for number, sentence in enumerate(analyzer.annotate(segments), 1)
         if all(word.confidence >= min_confidence for word in sentence.words)
     )
     return gzip.compress(text.encode(), compresslevel=5, mtime=0)

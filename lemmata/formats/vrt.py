@@ -1,0 +1,113 @@
+"""Writes vertical text for CWB and Sketch Engine: well-formed XML with a token or tag a line."""
+
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from lemmata.document import ABSENT, Sentence
+from lemmata.formats.markup import escape, start_tag
+from lemmata.formats.pieces import Context, DocumentInfo, Markup
+from lemmata.formats.writer import WrittenToken, analysis_columns, one_line, written_tokens
+
+_NO_ANALYSIS = "\t".join([ABSENT] * 4)
+_NOT_IN_NAME = re.compile(r"[^A-Za-z0-9_À-ÖØ-öø-ıĴ-ľŁ-ňŊ-ž]")
+_LINE_BREAK = re.compile(r"\s*[^\S \xa0]\s*")
+
+_Line = str | Markup  # a token's, or a tag's
+
+
+def write_vrt(sentence: Sentence, context: Context) -> str:
+    """Write a sentence in `<s>`, among the input's own elements or else in `<doc>` and `<p>`."""
+    document, first = context.document, context.first_document
+    needs_root = not first.has_root
+    lines = ["<corpus>"] if needs_root and context.opens_output else []
+    is_wrapped = not document.has_markup
+    if is_wrapped and context.opens_document:
+        lines.append(start_tag("doc", _attributes(document)))
+    if is_wrapped and sentence.words and (context.opens_paragraph or not context.n_before):
+        lines += ["</p>", "<p>"] if context.n_before else ["<p>"]
+    own = list(_merged(_tokens(sentence, context), context.markup, document.has_markup))
+    if sentence.words and not context.is_marked_sentence:
+        sent_id = context.original and context.original.comment("sent_id")
+        lines += _in_sentence(own, start_tag("s", {"id": sent_id} if sent_id else {}))
+    else:
+        lines += (line if isinstance(line, str) else line.line for line in own)
+    if is_wrapped and context.closes_document:
+        lines += ["</p>", "</doc>"] if sentence.words or context.n_before else ["</doc>"]
+    if needs_root and context.closes_output:
+        lines.append("</corpus>")
+    return "\n".join([*lines, ""])
+
+
+def _attributes(document: DocumentInfo) -> dict[str, str]:
+    """Return the document's id, and a record's other fields under names that XML and CWB allow."""
+    attributes = {"id": document.id or str(document.number)}
+    for key, value in document.record.other_fields().items() if document.record else ():
+        name = _NOT_IN_NAME.sub("_", key)
+        while name in attributes or not name or name[0].isdigit():
+            name = f"_{name}"
+        attributes[name] = value
+    return attributes
+
+
+def _tokens(sentence: Sentence, context: Context) -> list[WrittenToken]:
+    if context.original is None:
+        return written_tokens(sentence)
+    tokens = context.original.tokens()
+    return [(0, 0, token.form, sentence.words[token.first : token.after]) for token in tokens]
+
+
+def _merged(
+    tokens: Sequence[WrittenToken], markup: Sequence[tuple[int, Markup]], is_exact: bool
+) -> Iterator[_Line]:
+    """Yield tokens and tags in the text's order.
+
+    A tag inside a token, as in `<hi>W</hi>ord`, parts it. The first part gets the whole's analysis.
+    """
+    tags = deque(markup)
+    for start, end, written, words in tokens:
+        if len(words) == 1:
+            analysis = "\t".join(analysis_columns(words[0]))
+        else:
+            analysis = "\t".join(map("+".join, zip(*map(analysis_columns, words), strict=True)))
+        done = 0
+        while True:
+            while tags and tags[0][0] <= start + done:
+                yield tags.popleft()[1]
+            cut = tags[0][0] - start if tags and tags[0][0] < end else len(written)
+            part = written[done:cut]
+            if part := _LINE_BREAK.sub("", part).strip() if is_exact else one_line(part):
+                yield escape(f"{part}\t{analysis}")
+                analysis = _NO_ANALYSIS
+            if (done := cut) >= len(written):
+                break
+    yield from (tag for _, tag in tags)
+
+
+def _in_sentence(lines: Sequence[_Line], opening: str) -> Iterator[str]:
+    """Put the tokens in `<s>`. It is closed and opened again at an element that crosses its end."""
+    tokens = [at for at, line in enumerate(lines) if isinstance(line, str)]
+    first, last = (tokens[0], tokens[-1]) if tokens else (0, 0)
+    inner_ends: dict[int, int] = {}  # of the elements that lie within the sentence, by their starts
+    starts = []
+    for at, line in enumerate(lines):
+        if isinstance(line, Markup) and line.depth_change > 0:
+            starts.append(at)
+        elif isinstance(line, Markup) and line.depth_change < 0 and starts:
+            start = starts.pop()
+            if first < start < last or first < at < last:
+                inner_ends[start] = at
+    is_open, inner_until = False, -1
+    for at, line in enumerate(lines):
+        inner_until = max(inner_until, inner_ends.get(at, -1))
+        if isinstance(line, str) or at <= inner_until:
+            if not is_open:
+                is_open = True
+                yield opening
+                opening = "<s>"
+        elif is_open and (line.depth_change or at > last):
+            is_open = False
+            yield "</s>"
+        yield line if isinstance(line, str) else line.line
+    if is_open:
+        yield "</s>"

@@ -1,0 +1,1 @@
+"""Analyze-then-write, for the command and the server: `slices.Pipeline`."""
