@@ -6,10 +6,13 @@ import socket
 import subprocess
 import sys
 import time
+from argparse import ArgumentParser
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from conftest import running_server
+
+from lemmata.cli import serve
 
 
 def wait_until(condition):
@@ -83,6 +86,22 @@ def test_a_damaged_model_ends_the_server(hmm_model, tmp_path, workers):
 def test_a_bad_variable_is_named(cli, monkeypatch, name, value):
     monkeypatch.setenv(f"LEMMATA_{name}", value)
     assert f"LEMMATA_{name}" in cli("serve", "--model", "none").refusal()
+
+
+def settings_of(*options):
+    parser = ArgumentParser()
+    serve.add_arguments(parser)
+    return serve.read_settings(parser.parse_args(options))
+
+
+def test_variables_fill_in_for_options(monkeypatch):
+    variables = {"MODEL": "de, pt,hu", "PORT": "tcp://10.0.0.1:80", "HOST": "", "MAX_QUEUE": "7"}
+    for name, value in (variables | {"WORKERS": "x", "API_KEY": ""}).items():
+        monkeypatch.setenv(f"LEMMATA_{name}", value)
+    settings = settings_of("--workers=3", "--api-key=k")
+    assert (settings.model, settings.max_queue) == (["de", "pt", "hu"], 7)
+    assert (settings.host, settings.port, settings.workers) == ("127.0.0.1", 8000, 3)
+    assert settings_of("--workers=3", "--api-key=k", "--model=a,b").model == ["a,b"]
 
 
 def test_schemathesis_finds_no_server_error(tmp_path):

@@ -1,4 +1,8 @@
-"""A request as work that can be done a slice at a time, with its answer written as it goes."""
+"""A request as work that can be done a slice at a time, with its answer written as it goes.
+
+The JSON is spliced from its sentences' bytes. For a text of 2 MB, building a `Document` and
+dumping it took 900 MB instead of 300, and held the GIL for a second in one call.
+"""
 
 import io
 import re
@@ -27,26 +31,35 @@ _NO_WORDS = Segment("", 0, (), ())
 
 
 class Item(NamedTuple):
+    """A sentence to analyze, or the mark that a document begins."""
+
     segment: Segment
     original: CorpusSentence | None = None
     opens_document: bool = False  # such an item is no sentence
 
 
 class Job:
-    """Nothing but `cancelled` is touched by more than one thread at a time."""
+    """The sentences that a request still needs analyzed, and its answer so far.
+
+    Nothing but `cancelled` is touched by more than one thread at a time.
+    """
 
     def __init__(
-        self, analyzer: Analyzer, asked: AnalyzeRequest | BatchRequest, size: int, slice_words: int
+        self,
+        analyzer: Analyzer,
+        request: AnalyzeRequest | BatchRequest,
+        size: int,
+        slice_words: int,
     ) -> None:
         self.analyzer = analyzer
         self.size = size  # of the request's body
         self.slice_words = slice_words
-        self.ranked = asked.alternatives > 1 or bool(asked.lexicon)
-        self.media_type = CONLLU if asked.to == "conllu" else "application/json"
+        self.ranked = request.alternatives > 1 or bool(request.lexicon)
+        self.media_type = CONLLU if request.to == "conllu" else "application/json"
         self.cancelled = False
         self.n_words = 0
-        self._asked = asked
-        self._is_batch = isinstance(asked, BatchRequest)
+        self._request = request
+        self._is_batch = isinstance(request, BatchRequest)
         self._lexicon: Table | None = None
         self._slices = batches(self._items(), lambda item: len(item.segment.forms), slice_words)
         self._ahead: list[Item] | None = None
@@ -55,18 +68,19 @@ class Job:
         self._is_new_document = True
 
     def next_slice(self) -> tuple[list[Item], bool]:
-        """And whether it is the last."""
+        """Return the next slice of sentences, and whether it is the last."""
         current = self._ahead or next(self._slices, [])
         self._ahead = next(self._slices, None)
         return current, self._ahead is None
 
     def write(self, item: Item, choices: list[Choice]) -> None:
+        """Add an analyzed item to the answer."""
         if item.opens_document:
             self._open_document()
             return
         if self._lexicon:
             choices = obey_lexicon(choices, normalized_forms(item.segment.forms), self._lexicon)
-        sentence = make_sentence(item.segment, choices, self._asked.alternatives)
+        sentence = make_sentence(item.segment, choices, self._request.alternatives)
         self.n_words += len(choices)
         if self.media_type != CONLLU:
             if choices or not item.original:
@@ -83,6 +97,7 @@ class Job:
             self._output += as_conllu(sentence, self._n_sentences).encode()
 
     def answer(self) -> memoryview:
+        """Finish the answer and return its bytes."""
         if self.media_type != CONLLU:
             self._output += b"]}" if self._n_documents else b'{"documents":['
             self._output += b"]}" if self._is_batch else b""
@@ -98,22 +113,22 @@ class Job:
         self._is_new_document = True
 
     def _items(self) -> Iterator[Item]:
-        asked = self._asked
-        if asked.lexicon:
-            self._lexicon = Table.of_entries((e.form, e.lemma, e.tags) for e in asked.lexicon)
-        if isinstance(asked, AnalyzeRequest) and asked.tokens is not None:
+        request = self._request
+        if request.lexicon:
+            self._lexicon = Table.of_entries((e.form, e.lemma, e.tags) for e in request.lexicon)
+        if isinstance(request, AnalyzeRequest) and request.tokens is not None:
             yield Item(_NO_WORDS, opens_document=True)
-            yield from map(Item, Segment.of_sentences(self._writable(asked.tokens)))
+            yield from map(Item, Segment.of_sentences(self._checked_tokens(request.tokens)))
             return
-        for text in asked.texts if isinstance(asked, BatchRequest) else [asked.text or ""]:
+        for text in request.texts if isinstance(request, BatchRequest) else [request.text or ""]:
             yield Item(_NO_WORDS, opens_document=True)
-            if asked.layout == "conllu":
+            if request.layout == "conllu":
                 lines = enumerate(io.StringIO(text, newline=""), 1)
                 yield from starmap(Item, Segment.of_corpus(read_file(Path("text"), lines)))
             else:
-                yield from map(Item, self.analyzer.segments(text, asked.layout == "lines"))
+                yield from map(Item, self.analyzer.segments(text, request.layout == "lines"))
 
-    def _writable(self, sentences: Sequence[Sequence[str]]) -> Iterator[Sequence[str]]:
+    def _checked_tokens(self, sentences: Sequence[Sequence[str]]) -> Iterator[Sequence[str]]:
         for index, tokens in enumerate(sentences):
             if self.media_type == CONLLU and _BREAK.search("".join(tokens)):
                 raise InputError(f"tokens[{index}] has a tab or a line break, which CoNLL-U cannot")

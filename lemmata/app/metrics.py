@@ -17,7 +17,7 @@ QUEUED = Gauge("lemmata_queued_requests", "Waiting or in work.", multiprocess_mo
 
 
 def exposition() -> bytes:
-    """Of all the server's processes."""
+    """Return the metrics of all the server's processes, in Prometheus's text format."""
     if "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
         return render(REGISTRY)
     registry = CollectorRegistry()
@@ -25,18 +25,20 @@ def exposition() -> bytes:
     return render(registry)
 
 
-class Measured:
+class MetricsMiddleware:
+    """Counts and times each request, by its route and status."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         start = time.perf_counter()
 
-        async def counting(message: Message) -> None:
+        async def send_and_count(message: Message) -> None:
             if message["type"] == "http.response.start":
                 path = getattr(scope.get("route"), "path", "other")
                 REQUESTS.labels(path, message["status"]).inc()
                 SECONDS.labels(path).observe(time.perf_counter() - start)
             await send(message)
 
-        await self._app(scope, receive, counting)
+        await self._app(scope, receive, send_and_count)

@@ -10,7 +10,7 @@ from lemmata.app.schemas import AnalyzeRequest, BatchRequest, Options, Refusal
 
 _TEXT = {"schema": {"type": "string"}}
 _CORPUS = "1\tHangot\t_\t_\t_\t_\t_\t_\t_\t_\n2\thallott\t_\t_\t_\t_\t_\t_\t_\t_\n\n"
-_REFUSALS = {
+_ERRORS = {
     401: "The server has an API key, and the request lacks it.",
     413: "The body is too large.",
     415: "The charset is not supported.",
@@ -20,11 +20,12 @@ _REFUSALS = {
 
 RESPONSES: dict[int | str, dict[str, Any]] = {
     200: {"content": {CONLLU: _TEXT}},
-    **{status: {"model": Refusal, "description": text} for status, text in _REFUSALS.items()},
+    **{status: {"model": Refusal, "description": text} for status, text in _ERRORS.items()},
 }
 
 
 def describe_requests(app: FastAPI, has_key: bool) -> None:
+    """Add the request bodies, the query parameters and the API key to the app's schema."""
     schema = app.openapi()
     kinds = {"/analyze": AnalyzeRequest, "/analyze/batch": BatchRequest}
     _, found = models_json_schema(

@@ -11,12 +11,14 @@ from lemmata.formats.normalization import normalize
 MAX_ALTERNATIVES = 20
 MAX_LEXICON_ENTRIES = 10_000
 _MAX_ENTRY_CHARS = 200
-_MAX_ENTRIES_A_FORM = 100
+_MAX_ENTRIES_PER_FORM = 100
 
 _Text = Annotated[str, Field(min_length=1, max_length=_MAX_ENTRY_CHARS, pattern=r"^[^\t\r\n]+$")]
 
 
 class LexiconEntry(BaseModel):
+    """A lemma that a form gets, whatever the model says."""
+
     model_config = ConfigDict(extra="forbid", strict=True)
 
     form: _Text
@@ -29,7 +31,7 @@ class LexiconEntry(BaseModel):
 
 
 class Options(BaseModel):
-    """In a JSON body, or in the query."""
+    """The options of a request, which may stand in a JSON body or in the query."""
 
     model: str | None = Field(None, description="A loaded model; by default the first.")
     engine: str | None = Field(None, description="By default the best that the model holds.")
@@ -51,14 +53,18 @@ class _Request(Options):
 
     @model_validator(mode="after")
     def _check_lexicon(self) -> Self:
-        """Each word is compared with all of its form's entries."""
+        """Limit the entries for one form, since each word is compared with all of its form's."""
         forms = Counter(normalize(entry.form) for entry in self.lexicon)
-        if max(forms.values(), default=0) > _MAX_ENTRIES_A_FORM:
-            raise ValueError(f"'lexicon' has more than {_MAX_ENTRIES_A_FORM} entries for one form")
+        if max(forms.values(), default=0) > _MAX_ENTRIES_PER_FORM:
+            raise ValueError(
+                f"'lexicon' has more than {_MAX_ENTRIES_PER_FORM} entries for one form"
+            )
         return self
 
 
 class AnalyzeRequest(_Request):
+    """One document to analyze, as raw text or as tokens."""
+
     model_config = ConfigDict(
         json_schema_extra={
             "examples": [
@@ -86,30 +92,42 @@ class AnalyzeRequest(_Request):
 
 
 class BatchRequest(_Request):
+    """Many texts to analyze with the same options."""
+
     model_config = ConfigDict(json_schema_extra={"examples": [{"texts": ["Esik.", "Süt a nap."]}]})
 
     texts: list[str] = Field(fail_fast=True, description="Each gives a document, in this order.")
 
 
 class BatchAnswer(BaseModel):
+    """The documents of a batch, in the order of its texts."""
+
     documents: list[Document]
 
 
 class Problem(BaseModel):
+    """One fault of a request: `loc` is the path to the field, and `msg` says what is wrong."""
+
     loc: list[str | int]
     msg: str
 
 
 class Refusal(BaseModel):
+    """The body of an error answer."""
+
     detail: list[Problem]
 
 
 class Health(BaseModel):
+    """Whether the server is ready, and which models it offers."""
+
     status: Literal["ok", "loading"]
     models: list[str]
 
 
 class ModelInfo(BaseModel):
+    """A model that the server offers."""
+
     name: str
     language: str
     engines: list[str] = Field(description="The default first.")
@@ -118,4 +136,6 @@ class ModelInfo(BaseModel):
 
 
 class Models(BaseModel):
+    """All the models that the server offers."""
+
     models: list[ModelInfo] = Field(description="The default first.")

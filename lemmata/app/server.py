@@ -34,7 +34,7 @@ def create_app(service: Service) -> FastAPI:
     app = FastAPI(
         title="Lemmata", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan
     )
-    app.add_middleware(metrics.Measured)
+    app.add_middleware(metrics.MetricsMiddleware)
 
     async def answer(request: Request, kind: type[AnalyzeRequest | BatchRequest]) -> Response:
         check_key(request, settings.api_key)

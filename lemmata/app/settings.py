@@ -1,12 +1,16 @@
-"""What `lemmata serve` can be told. Each field is an option and a LEMMATA_* variable."""
+"""The settings of `lemmata serve`."""
 
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+VARIABLE_PREFIX = "LEMMATA_"
+
 
 class ServerSettings(BaseModel):
+    """The server's settings. Each field is an option and a LEMMATA_* variable."""
+
     model_config = ConfigDict(frozen=True)
 
     host: str = Field("127.0.0.1", min_length=1, description="the address to listen on")

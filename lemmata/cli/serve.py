@@ -1,10 +1,11 @@
-import os
+"""The `serve` command."""
+
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from typing import get_origin
 
 from pydantic import ValidationError
 
-from lemmata.app.settings import ServerSettings
+from lemmata.app.settings import VARIABLE_PREFIX, ServerSettings
 from lemmata.errors import InputError
 
 
@@ -12,16 +13,13 @@ def _option(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def _variable(name: str) -> str:
-    return f"LEMMATA_{name.upper()}"
-
-
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add an option for each of the server's settings."""
     parser.epilog = "Each option is also a variable: LEMMATA_PORT=8080, LEMMATA_MODEL=hu,de."
     for name, field in ServerSettings.model_fields.items():
         parser.add_argument(
             _option(name),
-            action="append" if name == "model" else "store",
+            action="append" if get_origin(field.annotation) is list else "store",
             help=f"{field.description}" + (f" (default: {field.default})" if field.default else ""),
         )
 
@@ -34,20 +32,14 @@ def run(arguments: Namespace) -> None:
 
 
 def read_settings(arguments: Namespace) -> ServerSettings:
-    """Options win over variables."""
-    fields: dict[str, Any] = {}
-    for name in ServerSettings.model_fields:
-        value = os.environ.get(_variable(name))
-        # An empty key is refused: a secret that failed to arrive must not open the server.
-        if value or (value is not None and name == "api_key"):
-            fields[name] = value.replace(", ", ",").split(",") if name == "model" else value
-        if getattr(arguments, name) is not None:
-            fields[name] = getattr(arguments, name)
-    if str(fields.get("port", "")).startswith("tcp://"):
-        del fields["port"]  # Kubernetes sets LEMMATA_PORT so, for a service named lemmata
+    """Return the settings that the options give, with variables for the options left out."""
+    from lemmata.app.environment import EnvironmentSettings
+
+    options = {name: getattr(arguments, name) for name in ServerSettings.model_fields}
     try:
-        return ServerSettings.model_validate(fields)
+        return EnvironmentSettings(**{name: x for name, x in options.items() if x is not None})
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
-        raise InputError(f"{_option(name)} or {_variable(name)}: {problem['msg']}") from None
+        variable = VARIABLE_PREFIX + name.upper()
+        raise InputError(f"{_option(name)} or {variable}: {problem['msg']}") from None
