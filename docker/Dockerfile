@@ -1,4 +1,4 @@
-# Both images. From the repository's root:
+# The CPU, CUDA and Dask images. From the repository's root:
 #   docker build -f docker/Dockerfile -t lemmata .
 #   docker build -f docker/Dockerfile -t lemmata:cuda --build-arg EXTRAS=gpu --build-arg DEVICE=cuda .
 # torch's wheels bring CUDA's libraries, and NVIDIA's container runtime brings the driver.

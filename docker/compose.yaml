@@ -13,14 +13,18 @@ services:
     <<: *server
     image: lemmata
     build: { context: .., dockerfile: docker/Dockerfile }
-    environment: [LEMMATA_API_KEY, LEMMATA_MODEL, "LEMMATA_WORKERS=${LEMMATA_WORKERS:-0}"]
+    environment:
+      - LEMMATA_API_KEY
+      - LEMMATA_ALLOW_ORIGIN
+      - LEMMATA_MODEL
+      - LEMMATA_WORKERS=${LEMMATA_WORKERS:-0} # 0: one for each core that the CPU quota allows
 
   cuda:
     <<: *server
     profiles: [cuda]
     image: lemmata:cuda
     build: { context: .., dockerfile: docker/Dockerfile, args: { EXTRAS: gpu, DEVICE: cuda } }
-    environment: [LEMMATA_API_KEY, LEMMATA_MODEL]
+    environment: [LEMMATA_API_KEY, LEMMATA_ALLOW_ORIGIN, LEMMATA_MODEL]
     deploy:
       resources:
         reservations:

@@ -1,17 +1,21 @@
 """Turns, batching and the queue, with an engine that the test can hold still."""
 
 import asyncio
+import gc
+import json
 import threading
 
+import httpx
 import pytest
-from fastapi import HTTPException
+from test_server import service_of
 
 import lemmata
 from lemmata.app.jobs import Job
+from lemmata.app.requests import parse
 from lemmata.app.scheduler import Scheduler
 from lemmata.app.schemas import AnalyzeRequest
-from lemmata.app.service import Service
-from lemmata.app.settings import ServerSettings
+from lemmata.app.server import create_app
+from lemmata.runtime.memory import collector_paused
 
 
 class Gate:
@@ -74,26 +78,93 @@ def test_work_for_a_client_that_has_gone_is_dropped(analyzer, submit):
     assert analyzer.backend.calls == [{"begun"}]
 
 
-def test_a_full_queue_refuses_and_large_requests_cannot_fill_it(analyzer):
-    async def scenario():
-        service = Service(ServerSettings(max_queue=4))
-        service.open([analyzer])
-        stays = asyncio.Event().wait
+def scenario(service, steps):
+    """Run `steps` with a client that can have many requests open at once."""
 
-        async def ask(text, size):
-            try:
-                await service.answer(AnalyzeRequest(text=text), size, stays)
-            except HTTPException as refusal:
-                return refusal.status_code, refusal.headers.get("retry-after")
-            return 200, None
+    async def run():
+        transport = httpx.ASGITransport(create_app(service))
+        async with httpx.AsyncClient(transport=transport, base_url="http://test") as http:
+            await asyncio.wait_for(steps(http), 60)
 
-        sizes = [10**6, 10**6, 10**6, 10, 10, 10]
-        tasks = [asyncio.create_task(ask("a", size)) for size in sizes]
-        await asyncio.sleep(0)
+    asyncio.run(run())
+    service.close()
+
+
+def post(http, word="a", size=0, **fields):
+    body = json.dumps({"text": word} | fields).ljust(size)
+    return asyncio.create_task(http.post("/analyze", content=body))
+
+
+def test_a_full_queue_refuses_and_large_requests_cannot_fill_it(analyzer, hmm_model):
+    async def steps(http):
+        tasks = [post(http, size=size) for size in (10**6, 10**6, 10**6, 0, 0, 0)]
+        await tasks[-1]
         analyzer.backend.open.set()
-        answers = [*await asyncio.gather(*tasks), await ask("a", 10), await ask("méreg", 10)]
-        service.close()
-        return answers
+        answers = [*await asyncio.gather(*tasks), await post(http), await post(http, "méreg")]
+        ok, full = (200, None), (503, "1")
+        statuses = [(answer.status_code, answer.headers.get("retry-after")) for answer in answers]
+        assert statuses == [ok, ok, full, ok, ok, full, ok, (500, None)]
 
-    ok, full = (200, None), (503, "1")
-    assert asyncio.run(scenario()) == [ok, ok, full, ok, ok, full, ok, (500, None)]
+    scenario(service_of([hmm_model], lambda _: {"hmm": analyzer}, max_queue=4), steps)
+
+
+@pytest.mark.parametrize(
+    ("text", "layout", "status"),
+    [("1\ta\t_\t_\t_", "conllu", 422), ("A méreg. " * 3000, "text", 500)],
+    ids=["input", "engine"],
+)
+def test_a_failed_request_is_freed_without_the_collector(analyzer, hmm_model, text, layout, status):
+    async def steps(http):
+        for _ in range(5):
+            assert (await post(http, text, **{"from": layout})).status_code == status
+        assert (await post(http)).status_code == 200
+        jobs = [x for x in gc.get_objects() if type(x) is Job and x.analyzer is analyzer]
+        assert len(jobs) <= 1  # the scheduler may still see the last
+
+    analyzer.backend.open.set()
+    with collector_paused():
+        scenario(service_of([hmm_model], lambda _: {"hmm": analyzer}), steps)
+
+
+def test_others_are_answered_while_a_large_body_is_parsed(hmm_model, monkeypatch):
+    entered, go_on = threading.Event(), threading.Event()
+
+    def slow_parse(body, *rest):
+        if len(body) > 100_000:
+            entered.set()
+            assert go_on.wait(30)
+        return parse(body, *rest)
+
+    async def steps(http):
+        large = post(http, size=10**6)
+        await asyncio.to_thread(entered.wait, 30)
+        assert (await http.get("/health")).status_code == (await post(http)).status_code == 200
+        go_on.set()
+        assert (await large).status_code == 200
+
+    monkeypatch.setattr("lemmata.app.service.parse", slow_parse)
+    scenario(service_of([hmm_model]), steps)
+
+
+def test_a_model_is_loaded_once_on_demand_while_others_are_answered(hmm_model, pt_model):
+    loaded, entered, go_on = [], threading.Event(), threading.Event()
+
+    def load(folder):
+        loaded.append(folder.name)
+        if folder.name == "toy-pt":
+            entered.set()
+            assert go_on.wait(30)
+        return {"hmm": lemmata.load(folder.path)}
+
+    async def steps(http):
+        assert len((await http.get("/models")).json()["models"]) == 2
+        assert (await post(http, model="toy-pt", engine="crf")).status_code == 422
+        assert loaded == []
+        waiting = [post(http, model="toy-pt") for _ in range(3)]
+        await asyncio.to_thread(entered.wait, 30)
+        assert (await http.get("/health")).status_code == (await post(http)).status_code == 200
+        go_on.set()
+        assert [(await task).json()["model"] for task in waiting] == ["toy-pt"] * 3
+        assert loaded == ["toy-pt", "toy-hmm"]
+
+    scenario(service_of([hmm_model, pt_model], load), steps)

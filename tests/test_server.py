@@ -3,26 +3,36 @@
 import conllu
 import pytest
 from fastapi.testclient import TestClient
+from hypothesis import example, given
+from hypothesis import strategies as st
 from test_corpus import CONLLU
 
-import lemmata
+from lemmata.app.models import ModelLoader, ModelPool
 from lemmata.app.server import create_app
 from lemmata.app.service import Service
 from lemmata.app.settings import ServerSettings
+from lemmata.model.folder import ModelFolder
+from lemmata.runtime.hardware import Hardware
 
 TEXT = "😀 Hangot hallott. Vár."
 
 
-def client_of(analyzers, **settings):
-    service = Service(ServerSettings(**settings))
-    if analyzers:
-        service.open(analyzers)
-    return TestClient(create_app(service))
+def service_of(models, load=None, is_ready=True, **settings):
+    folders = [ModelFolder.open(model) for model in models]
+    pool = ModelPool(folders, load or ModelLoader(Hardware("cpu", 1)).load)
+    service = Service(ServerSettings(**settings), pool)
+    if is_ready:
+        service.start(True)
+    return service
+
+
+def client_of(models, **options):
+    return TestClient(create_app(service_of(models, **options)), raise_server_exceptions=False)
 
 
 @pytest.fixture(scope="module")
-def client(hu, hmm_model):
-    with client_of([hu, lemmata.load(hmm_model)]) as started:
+def client(hmm_model):
+    with client_of(["hu", hmm_model]) as started:
         yield started
 
 
@@ -51,6 +61,18 @@ def test_a_batch_keeps_its_order(client, hu, texts):
 def test_a_batch_as_conllu_marks_its_documents(client):
     answer = client.post("/analyze/batch?to=conllu", json={"texts": ["Ég. Vár.", "", "Esik."]})
     assert [s.metadata.get("newdoc id") for s in conllu.parse(answer.text)] == ["1", None, "3"]
+
+
+def test_a_batch_of_corpora_marks_its_documents_and_keeps_their_own_ids(client):
+    word = "1\tÉg" + "\t_" * 8 + "\n\n"
+    plus = "# global.columns = ID FORM\n1\tÉg\n\n"
+    vertical = "form\tlemma\tupos\nÉg\tég\tNOUN\n"
+    texts = [word * 2, "", f"# newdoc id = own\n{word}", f"# newdoc\n{word}", vertical, plus]
+    answer = client.post("/analyze/batch?from=conllu&to=conllu", json={"texts": texts}).text
+    blocks = [block.splitlines() for block in answer.strip().split("\n\n")]
+    marks = [[x.removeprefix("# newdoc id = ") for x in b if "newdoc" in x] for b in blocks]
+    assert marks == [["1"], [], ["own"], ["4"], ["5"], ["6"]]
+    assert blocks[-1][0].startswith("# global.columns")
 
 
 def test_a_requests_lexicon_wins_for_that_request_alone(client):
@@ -88,6 +110,7 @@ def test_a_conllu_body_comes_back_annotated(client, cli):
         (b'{"text": "a", "tokens": []}', "'text' and 'tokens'"),
         (b'{"text": 5}', '"text"'),
         (b'{"txet": "a"}', '"txet"'),
+        (b'{"text": "a", "lexicon": [{"form": "a", "lemma": "a", "x": 1}]}', '"lexicon",0,"x"'),
         (b'{"tokens": ["a"]}', '"tokens",0'),
         (b'{"tokens": [["a", ""]]}', '"tokens",0,1'),
         (b'{"tokens": [["a\\nb"]], "to": "conllu"}', "tokens[0]"),
@@ -116,6 +139,43 @@ def test_bad_plain_text(client, query, charset, status):
     assert client.post(f"/analyze{query}", content=b"\xff", headers=headers).status_code == status
 
 
+@pytest.mark.parametrize("path", ["/analyze", "/analyze/batch"])
+@pytest.mark.parametrize("query", ["language=de", "modle=de", "layout=lines", "to=json&to=conllu"])
+def test_an_unknown_or_repeated_query_parameter_is_named(client, path, query):
+    answer = client.post(f"{path}?model=hu&{query}", json={"text": "a"})
+    assert answer.status_code == 422
+    assert [x["loc"] for x in answer.json()["detail"]] == [["query", query.partition("=")[0]]]
+
+
+HEADER_PARTS = [*"; = \" * *0* *1 , / % ' \\ ( é charset utf-8 idna Bearer 0".split(), " "]
+
+
+@given(
+    st.sampled_from(["Content-Type", "Accept", "Authorization", "Host", "Origin"]),
+    st.lists(st.sampled_from(HEADER_PARTS), max_size=12).map("".join),
+)
+@example("Content-Type", "; charset*0*=a; charset*=b")
+@example("Content-Type", "; charset*=\0''a")
+def test_no_header_gives_a_server_error(client, name, value):
+    headers = {name: f"text/plain{value}".encode("latin-1")}
+    answer = client.post("/analyze/", content='{"text": "a"}', headers=headers)
+    assert answer.status_code in (200, 415)
+
+
+@pytest.mark.parametrize("parameters", [';CharSet="CP1250"', '; x="a;charset=b"; charset=cp1250 '])
+def test_a_charset_is_found_among_other_parameters(client, parameters):
+    headers = {"Content-Type": f"Text/Plain{parameters}"}
+    answer = client.post("/analyze", content="Őz".encode("cp1250"), headers=headers)
+    assert answer.json()["sentences"][0]["text"] == "Őz"
+
+
+def test_an_allowed_origin_can_read_even_a_server_error(hmm_model):
+    site = "https://example.org"
+    with client_of([hmm_model], load=lambda _: {}, allow_origin=[site]) as broken:
+        answer = broken.post("/analyze", json={"text": "a"}, headers={"Origin": site})
+    assert (answer.status_code, answer.headers["access-control-allow-origin"]) == (500, site)
+
+
 def test_a_huge_sentence_and_a_huge_token(client):
     tokens = [["kutya", "vár"] * 10_000, ["x" * 50_000]]
     sentences = client.post("/analyze", json={"tokens": tokens}).json()["sentences"]
@@ -138,14 +198,14 @@ def test_models_metrics_and_schema(client):
 
 
 def test_health_is_503_until_the_models_are_loaded(client):
-    with client_of([]) as loading:
+    with client_of(["hu"], is_ready=False) as loading:
         answer = loading.get("/health")
     assert (answer.status_code, answer.json()["status"]) == (503, "loading")
     assert client.get("/health").json() == {"status": "ok", "models": ["hu", "toy-hmm"]}
 
 
-def test_an_api_key_guards_all_but_health_and_the_page(hu):
-    with client_of([hu], api_key="k3y") as guarded:
+def test_an_api_key_guards_all_but_health_and_the_page(hmm_model):
+    with client_of([hmm_model], api_key="k3y") as guarded:
         for path, status in {"/models": 401, "/metrics": 401, "/health": 200, "/": 200}.items():
             assert guarded.get(path).status_code == status
         attempts = [{}, {"X-API-Key": "k3"}, {"X-API-Key": "k3y"}, {"Authorization": "Bearer k3y"}]

@@ -19,7 +19,7 @@ class EnvironmentSettings(BaseSettings, ServerSettings):
         env_prefix=VARIABLE_PREFIX, env_ignore_empty=True, enable_decoding=False, frozen=True
     )
 
-    @field_validator("model", mode="before")
+    @field_validator("model", "allow_origin", mode="before")
     @classmethod
     def _split_at_commas(cls, value: object) -> object:
         return value.replace(", ", ",").split(",") if isinstance(value, str) else value

@@ -14,12 +14,12 @@ from typing import NamedTuple
 from pydantic_core import to_json
 
 from lemmata.analyzer import Analyzer, batches, make_sentence
-from lemmata.app.schemas import AnalyzeRequest, BatchRequest
+from lemmata.app.schemas import AnalyzeRequest, AnyRequest, BatchRequest
 from lemmata.document import Choice
 from lemmata.errors import InputError
 from lemmata.formats.normalization import normalized_forms
 from lemmata.formats.reader import read_file
-from lemmata.formats.sentence import CorpusSentence
+from lemmata.formats.sentence import COLUMNS_COMMENT, CorpusSentence
 from lemmata.formats.table import Table
 from lemmata.formats.writer import as_annotated, as_conllu
 from lemmata.lemmas.choosing import obey_lexicon
@@ -27,6 +27,7 @@ from lemmata.text.segmenter import Segment
 
 CONLLU = "text/x-conllu"
 _BREAK = re.compile("[\t\r\n]")
+_NEWDOC = re.compile(r"^#[ \t]*newdoc\b(.*)\n", re.MULTILINE)
 _NO_WORDS = Segment("", 0, (), ())
 
 
@@ -45,11 +46,7 @@ class Job:
     """
 
     def __init__(
-        self,
-        analyzer: Analyzer,
-        request: AnalyzeRequest | BatchRequest,
-        size: int,
-        slice_words: int,
+        self, analyzer: Analyzer, request: AnyRequest, size: int, slice_words: int
     ) -> None:
         self.analyzer = analyzer
         self.size = size  # of the request's body
@@ -86,15 +83,15 @@ class Job:
             if choices or not item.original:
                 self._output += b"" if self._output.endswith(b"[") else b","
                 self._output += to_json(sentence.to_dict())
-        elif item.original:
+        elif item.original or choices:
             self._n_sentences += 1
-            self._output += as_annotated(item.original, sentence, self._n_sentences).encode()
-        elif choices:
-            self._n_sentences += 1
-            if self._is_batch and self._is_new_document:
-                self._output += f"# newdoc id = {self._n_documents}\n".encode()
-            self._is_new_document = False
-            self._output += as_conllu(sentence, self._n_sentences).encode()
+            if item.original:
+                block = as_annotated(item.original, sentence, self._n_sentences)
+            else:
+                block = as_conllu(sentence, self._n_sentences)
+            if block and self._is_batch and self._is_new_document:
+                block, self._is_new_document = _with_newdoc(block, self._n_documents), False
+            self._output += block.encode()
 
     def answer(self) -> memoryview:
         """Finish the answer and return its bytes."""
@@ -102,6 +99,10 @@ class Job:
             self._output += b"]}" if self._n_documents else b'{"documents":['
             self._output += b"]}" if self._is_batch else b""
         return memoryview(self._output)
+
+    def close(self) -> None:
+        """Drop the sentences that are left, whose generator forms a cycle with the job."""
+        self._slices = iter(())
 
     def _open_document(self) -> None:
         if self.media_type != CONLLU:
@@ -133,3 +134,12 @@ class Job:
             if self.media_type == CONLLU and _BREAK.search("".join(tokens)):
                 raise InputError(f"tokens[{index}] has a tab or a line break, which CoNLL-U cannot")
             yield tokens
+
+
+def _with_newdoc(block: str, number: int) -> str:
+    """Mark a sentence of CoNLL-U as a document's first. An id that it has already is kept."""
+    if any(_NEWDOC.findall(block)):
+        return block
+    block = _NEWDOC.sub("", block)
+    at = block.index("\n") + 1 if COLUMNS_COMMENT.match(block) else 0  # which must stay first
+    return f"{block[:at]}# newdoc id = {number}\n{block[at:]}"

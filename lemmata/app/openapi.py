@@ -12,10 +12,11 @@ _TEXT = {"schema": {"type": "string"}}
 _CORPUS = "1\tHangot\t_\t_\t_\t_\t_\t_\t_\t_\n2\thallott\t_\t_\t_\t_\t_\t_\t_\t_\n\n"
 _ERRORS = {
     401: "The server has an API key, and the request lacks it.",
+    408: "The body came too slowly.",
     413: "The body is too large.",
     415: "The charset is not supported.",
     422: "The request is malformed; `loc` names the field.",
-    503: "The queue is full; `Retry-After` says when to try again.",
+    503: "The queue is full, or the model is not available; `Retry-After` says when to try again.",
 }
 
 RESPONSES: dict[int | str, dict[str, Any]] = {

@@ -1,146 +1,120 @@
 """Runs the server: one process, or several that share a socket."""
 
-import asyncio
+import ctypes
 import logging
 import multiprocessing
 import os
 import signal
 import socket
 import sys
+from collections.abc import Callable
+from functools import partial
 from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from lemmata.analyzer import Analyzer
-from lemmata.app.settings import ServerSettings
+from lemmata.app.settings import BACKLOG, ServerSettings
 from lemmata.errors import InputError, LemmataError, SetupError
 from lemmata.formats.table import Table
-from lemmata.loading import OpenModel, runnable_engines
 from lemmata.model.folder import ModelFolder, bundled_names
 from lemmata.progress import log_to_stderr
-from lemmata.protocols import Search
 from lemmata.runtime.hardware import Hardware, usable_cores
-from lemmata.runtime.memory import calm_collector
 from lemmata.runtime.parallel import follow_parent
-
-_BACKLOG = 2048
-_GRACE_SECONDS = 120  # after SIGTERM, for clients that never take their answers
-_WARM_UP = "Ez egy próba, das ist nur ein Test, e nos dá 12 xyzzyek."
 
 logger = logging.getLogger(__name__)
 
+_RunWorker = Callable[[bool, ctypes.c_bool], None]  # the last two arguments of `Worker.run`
+
 
 def serve(settings: ServerSettings) -> None:
-    """What can be checked quickly is checked before the port opens."""
+    """Run the server until it is stopped. What is quick to check fails before the port opens."""
     folders = [ModelFolder.open(name) for name in dict.fromkeys(settings.model or bundled_names())]
     names = [folder.name for folder in folders]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two models are named '{twice[0]}': rename one's folder")
     lexicon = Table.read(settings.lexicon, settings.encoding) if settings.lexicon else None
-    n_workers = settings.workers or usable_cores()
-    hardware = Hardware(settings.device, settings.threads or (1 if n_workers > 1 else None))
-    host = settings.host
+    settings = settings.model_copy(update={"workers": settings.workers or usable_cores()})
+    hardware = Hardware(settings.device, settings.threads or (1 if settings.workers > 1 else None))
+    with _listen(settings.host, settings.port) as listener:
+        run_worker = partial(_run_worker, (settings, folders, hardware, lexicon), listener)
+        if settings.workers == 1:
+            run_worker(True, ctypes.c_bool())
+        else:
+            _supervise(run_worker, settings.workers, listener)
+
+
+def _listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, settings.port), family=family, backlog=_BACKLOG)
+        listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
     except OSError as error:
-        raise SetupError(f"cannot listen on {host} port {settings.port}: {error}") from None
+        raise SetupError(f"cannot listen on {host} port {port}: {error}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     shown = f"[{host}]" if ":" in host else host
     logger.info("listening on http://%s:%d", shown, listener.getsockname()[1])
-    worker = _Worker(settings, folders, lexicon, hardware, listener)
-    with listener:
-        if n_workers == 1:
-            worker.run()
-        else:
-            _supervise(worker, n_workers)
+    return listener
 
 
-class _Worker:
-    def __init__(
-        self,
-        settings: ServerSettings,
-        folders: list[ModelFolder],
-        lexicon: Table | None,
-        hardware: Hardware,
-        listener: socket.socket,
-    ) -> None:
-        self._settings, self._folders, self._lexicon = settings, folders, lexicon
-        self._hardware, self._listener = hardware, listener
+def _run_worker(
+    setup: tuple[ServerSettings, list[ModelFolder], Hardware, Table | None],
+    listener: socket.socket,
+    is_first: bool,
+    checked: ctypes.c_bool,
+) -> None:
+    from lemmata.app.worker import Worker  # a supervisor does without the web stack's memory
 
-    def run(self) -> None:
-        # uvicorn raises the signal again once it has finished, which would make a clean stop fail.
-        signal.signal(signal.SIGTERM, lambda *_: None)
-        # Not uvloop: under overload it kept new connections waiting for seconds.
-        asyncio.run(self._serve())
-
-    def run_as_child(self) -> None:
-        log_to_stderr()
-        follow_parent()
-        try:
-            self.run()
-        except LemmataError as error:
-            sys.exit(f"lemmata: {error}")
-        except KeyboardInterrupt:
-            pass
-
-    async def _serve(self) -> None:
-        import uvicorn
-
-        from lemmata.app.server import create_app
-        from lemmata.app.service import Service
-
-        service = Service(self._settings)
-        config = uvicorn.Config(
-            create_app(service),
-            access_log=False,  # it would hold whatever users put in a URL
-            log_level="warning",
-            ws="none",
-            proxy_headers=False,
-            backlog=_BACKLOG,
-            timeout_graceful_shutdown=_GRACE_SECONDS,
-        )
-        server = uvicorn.Server(config)
-        serving = asyncio.create_task(server.serve([self._listener]))
-        analyzers: list[Analyzer] = []
-        try:
-            analyzers = await asyncio.to_thread(self._load)
-        finally:
-            service.open(analyzers)
-            server.should_exit |= not analyzers
-            await serving
-
-    def _load(self) -> list[Analyzer]:
-        analyzers: list[Analyzer] = []
-        for folder in self._folders:
-            model = OpenModel(folder, self._hardware, Search(), self._lexicon)
-            analyzers += map(model.analyzer, runnable_engines(folder))
-        for analyzer in analyzers:
-            analyzer.analyze(_WARM_UP)
-        calm_collector()
-        device = " and ".join(sorted({analyzer.device for analyzer in analyzers}))
-        logger.info("ready on %s: %s", device, ", ".join(folder.name for folder in self._folders))
-        return analyzers
+    Worker(*setup).run(listener, is_first, checked)
 
 
-def _supervise(worker: _Worker, n_workers: int) -> None:
-    """When one process ends they all do, and whatever started the server can start it again."""
+def _run_child(run_worker: _RunWorker, is_first: bool, checked: ctypes.c_bool) -> None:
+    log_to_stderr()
+    follow_parent()
+    try:
+        run_worker(is_first, checked)
+    except LemmataError as error:
+        sys.exit(f"lemmata: {error}")
+    except KeyboardInterrupt:
+        pass
+
+
+def _supervise(run_worker: _RunWorker, n_workers: int, listener: socket.socket) -> None:
+    """Run the workers until one ends, so that whatever started the server can start it again.
+
+    uvicorn's supervisor will not do: it keeps the port open while its workers finish, restarts a
+    dead one for ever, and does not give its failure as the exit status.
+    """
+    context = multiprocessing.get_context("spawn")
+    checked: Any = context.RawValue(ctypes.c_bool)
+    children: list[BaseProcess] = []
+    was_stopped = False
+
+    def stop_children() -> None:
+        for child in children:
+            child.terminate()
+
+    def on_sigterm(*_: object) -> None:
+        nonlocal was_stopped
+        was_stopped = True
+        stop_children()
+
+    signal.signal(signal.SIGTERM, on_sigterm)
     with TemporaryDirectory(prefix="lemmata-metrics-") as shared:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared
-        context = multiprocessing.get_context("spawn")
-        children = [context.Process(target=worker.run_as_child) for _ in range(n_workers)]
-        for child in children:
-            child.start()
-
-        def stop(*_: object) -> None:
-            for child in children:
-                child.terminate()
-
-        signal.signal(signal.SIGTERM, stop)
         try:
-            wait([child.sentinel for child in children])
+            while len(children) < n_workers and not was_stopped:
+                child = context.Process(target=_run_child, args=(run_worker, not children, checked))
+                child.start()
+                children.append(child)
+            listener.close()  # the port closes only when no process holds it
+            if not was_stopped:
+                wait([child.sentinel for child in children])
         finally:
-            stop()
-            for child in children:
-                child.join()
-    if any(child.exitcode not in (0, -signal.SIGTERM) for child in children):
-        raise SetupError("a worker process ended with an error")
+            stop_children()
+            for started in children:
+                started.join()
+    # SIGTERM ends a worker that has not yet set its handler.
+    failures = [child.exitcode for child in children if child.exitcode not in (0, -signal.SIGTERM)]
+    if failures or not was_stopped:
+        status = f" with status {failures[0]}" if failures else ""
+        raise SetupError(f"a worker process ended{status}, so the server has stopped")

@@ -1,13 +1,24 @@
 """The bodies of requests and of answers other than `Document`."""
 
 from collections import Counter
-from typing import Annotated, Literal, Self
+from itertools import islice
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from fastapi import HTTPException
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import CoreSchema, InitErrorDetails, PydanticCustomError
 
 from lemmata.document import Document
 from lemmata.formats.normalization import normalize
 
+MAX_PROBLEMS = 10  # that a refusal lists
 MAX_ALTERNATIVES = 20
 MAX_LEXICON_ENTRIES = 10_000
 _MAX_ENTRY_CHARS = 200
@@ -16,10 +27,39 @@ _MAX_ENTRIES_PER_FORM = 100
 _Text = Annotated[str, Field(min_length=1, max_length=_MAX_ENTRY_CHARS, pattern=r"^[^\t\r\n]+$")]
 
 
-class LexiconEntry(BaseModel):
+class _Closed(BaseModel):
+    """A model that refuses unknown names, and says which ones it knows.
+
+    `extra="forbid"` makes an error for each, which held the GIL for 0.3 s with a body of 2 MB.
+    """
+
+    model_config = ConfigDict(extra="allow")
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> dict[str, Any]:
+        described = handler(schema)
+        handler.resolve_ref_schema(described)["additionalProperties"] = False
+        return described
+
+    @model_validator(mode="after")
+    def _refuse_unknown_names(self) -> Self:
+        if not self.model_extra:
+            return self
+        known = ", ".join(field.alias or name for name, field in type(self).model_fields.items())
+        error = PydanticCustomError(
+            "extra_forbidden", "unknown name: use {known}", {"known": known}
+        )
+        names = islice(self.model_extra, MAX_PROBLEMS)
+        problems = [InitErrorDetails(type=error, loc=(name,), input=None) for name in names]
+        raise ValidationError.from_exception_data(type(self).__name__, problems)
+
+
+class LexiconEntry(_Closed):
     """A lemma that a form gets, whatever the model says."""
 
-    model_config = ConfigDict(extra="forbid", strict=True)
+    model_config = ConfigDict(strict=True)
 
     form: _Text
     lemma: _Text
@@ -30,10 +70,10 @@ class LexiconEntry(BaseModel):
     )
 
 
-class Options(BaseModel):
+class Options(_Closed):
     """The options of a request, which may stand in a JSON body or in the query."""
 
-    model: str | None = Field(None, description="A loaded model; by default the first.")
+    model: str | None = Field(None, description="One of `/models`; by default the first.")
     engine: str | None = Field(None, description="By default the best that the model holds.")
     alternatives: int = Field(0, ge=0, le=MAX_ALTERNATIVES, description="Analyses to list a word.")
     layout: Literal["text", "lines", "conllu"] = Field(
@@ -45,7 +85,7 @@ class Options(BaseModel):
 
 
 class _Request(Options):
-    model_config = ConfigDict(extra="forbid", strict=True)
+    model_config = ConfigDict(strict=True)
 
     lexicon: list[LexiconEntry] = Field(
         [], max_length=MAX_LEXICON_ENTRIES, fail_fast=True, description="Lemmas that always win."
@@ -99,6 +139,9 @@ class BatchRequest(_Request):
     texts: list[str] = Field(fail_fast=True, description="Each gives a document, in this order.")
 
 
+AnyRequest = AnalyzeRequest | BatchRequest
+
+
 class BatchAnswer(BaseModel):
     """The documents of a batch, in the order of its texts."""
 
@@ -116,6 +159,12 @@ class Refusal(BaseModel):
     """The body of an error answer."""
 
     detail: list[Problem]
+
+
+def refusal(status: int, message: str, *place: str, **headers: str) -> HTTPException:
+    """Return the exception that answers with a `Refusal`. `retry_after` stands for Retry-After."""
+    named = {name.replace("_", "-"): value for name, value in headers.items()}
+    return HTTPException(status, [{"loc": place, "msg": message}], named)
 
 
 class Health(BaseModel):

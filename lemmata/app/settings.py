@@ -1,11 +1,24 @@
 """The settings of `lemmata serve`."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, AnyUrl, BaseModel, ConfigDict, Field, ValidationError
 
 VARIABLE_PREFIX = "LEMMATA_"
+BACKLOG = 2048  # connections that wait to be accepted
+
+
+def _as_origin(text: str) -> str:
+    """Return an origin as a browser sends it: in lower case, with no default port and no slash."""
+    if text == "*":
+        return text
+    if re.fullmatch(r"[\w+.-]+://[^/?#@*,\s]+/?", text):
+        with suppress(ValidationError):
+            return str(AnyUrl(text)).removesuffix("/")
+    raise ValueError(f"'{text}' is no origin: give a scheme and a host, as in https://example.org")
 
 
 class ServerSettings(BaseModel):
@@ -18,11 +31,14 @@ class ServerSettings(BaseModel):
     model: list[str] = Field([], description="may be repeated (default: every bundled model)")
     device: Literal["auto", "cpu", "cuda"] = Field("auto", description="auto, cpu or cuda")
     threads: int | None = Field(None, ge=1, description="CPU threads for a process's networks")
-    workers: int = Field(1, ge=0, description="processes; 0 starts one for each core")
+    workers: int = Field(1, ge=0, description="processes; 0 starts one for each usable core")
     lexicon: Path | None = Field(None, description="a table of lemmas that always win")
     encoding: str = Field("utf-8", description="of the lexicon")
     api_key: str | None = Field(
         None, min_length=1, repr=False, description="that clients must send"
+    )
+    allow_origin: list[Annotated[str, AfterValidator(_as_origin)]] = Field(
+        [], description="a site whose pages may call the server; may be repeated"
     )
     max_body_bytes: int = Field(2_000_000, ge=1, description="a larger body gets 413")
     max_queue: int = Field(
