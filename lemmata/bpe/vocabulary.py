@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 import sentencepiece
 
 from lemmata.document import Tag
+from lemmata.errors import reading_model
 from lemmata.formats.tags import target_symbols
 
 UNK, PAD, BOS, EOS = range(4)  # OpenNMT's ids
@@ -26,7 +27,9 @@ class Vocabulary:
     def __init__(self, bpe_model: bytes, tags: Sequence[Tag]) -> None:
         self.bpe_model = bpe_model
         self.tags = list(tags)
-        self._bpe = sentencepiece.SentencePieceProcessor(model_proto=bpe_model)
+        with reading_model("bpe.model"):
+            self._bpe = sentencepiece.SentencePieceProcessor()
+            self._bpe.load_from_serialized_proto(bpe_model)
         pieces: list[str] = self._bpe.id_to_piece(list(range(self._bpe.get_piece_size())))
         self.n_pieces = len(pieces)
         self.begin, self.end = self.n_pieces, self.n_pieces + 1

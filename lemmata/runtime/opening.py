@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from lemmata.errors import reading_model
 from lemmata.model.folder import ModelFolder
 from lemmata.runtime.hardware import Hardware
 from lemmata.runtime.runner import Runner
-from lemmata.runtime.weights import dequantize, load_weights
+from lemmata.runtime.weights import WEIGHTS_NAME, dequantize, load_weights
 
 
 def open_runner(
@@ -24,7 +25,8 @@ def open_runner(
         from lemmata.runtime.torch_runner import TorchRunner, set_weights
 
         network = make_network()
-        set_weights(network, dequantize(load_weights(weights)))
+        with reading_model(WEIGHTS_NAME):
+            set_weights(network, dequantize(load_weights(weights)))
         return TorchRunner(network, hardware.torch_device, hardware.precision)
     from lemmata.runtime.onnx_runner import OnnxRunner
 

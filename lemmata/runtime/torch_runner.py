@@ -1,6 +1,7 @@
 """Runs a torch network on a device, and keeps its state there between calls."""
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -9,12 +10,16 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from lemmata.errors import SetupError
+from lemmata.errors import SetupError, first_line
 from lemmata.runtime.hardware import Hardware, usable_cores
 from lemmata.runtime.runner import BatchTooLargeError, Peaks, Tensor
 from lemmata.runtime.weights import Weights
 
 _CPU_BATCH, _GPU_BATCH = 128, 8192
+_CALLS_TO_GROW = 1000  # that must succeed before a halved batch is doubled again
+# torch.AcceleratorError is a RuntimeError, as CUDA's errors were before torch had that class.
+_GPU_ERROR = re.compile("CUDA|cuDNN|CUBLAS|CUDNN")
+_OUT_OF_MEMORY = re.compile("out of memory|ALLOC_FAILED")
 
 logger = logging.getLogger(__name__)
 
@@ -26,13 +31,35 @@ def set_weights(network: torch.nn.Module, weights: Weights) -> None:
             parameter.copy_(torch.from_numpy(weights[name]))
 
 
+class _GpuMemoryError(SetupError):
+    """The GPU is out of memory."""
+
+
+@contextmanager
+def _gpu_errors(advice: str) -> Iterator[None]:
+    """Turn torch's errors of the GPU into one line that ends with `advice`."""
+    try:
+        yield
+    except RuntimeError as error:
+        is_gpu = isinstance(error, getattr(torch, "AcceleratorError", ()))
+        is_gpu = is_gpu or bool(_GPU_ERROR.search(str(error)))
+        if isinstance(error, torch.OutOfMemoryError) or (
+            is_gpu and _OUT_OF_MEMORY.search(str(error))
+        ):
+            raise _GpuMemoryError(f"the GPU is out of memory: {advice}") from None
+        if is_gpu:
+            raise SetupError(f"the GPU failed ({first_line(error)}): {advice}") from None
+        raise
+
+
 @contextmanager
 def training_on(hardware: Hardware) -> Iterator[str]:
-    """Set torch up for training, and yield the device's name."""
+    """Set torch up for training, and yield the device's name. GPU errors become `SetupError`."""
     torch.set_num_threads(hardware.threads or usable_cores())
     torch.set_flush_denormal(True)  # arithmetic on denormal numbers is slow on many CPUs
     try:
-        yield hardware.torch_device if hardware.uses_cuda else "cpu"
+        with _gpu_errors("repeat the command to resume, on a free GPU or with --device cpu"):
+            yield hardware.torch_device if hardware.uses_cuda else "cpu"
     finally:
         torch.set_flush_denormal(False)
 
@@ -50,23 +77,31 @@ class TorchRunner:
         self.batch_size = self._full_size = _CPU_BATCH if device == "cpu" else _GPU_BATCH
         self._device = device
         self._precision = getattr(torch, precision)
-        try:
+        self._n_calls, self._calls_to_grow = 0, _CALLS_TO_GROW
+        with _gpu_errors("use the device 'cpu'"):
             self._network = network.to(device, self._precision).eval()
-        except torch.OutOfMemoryError:
-            raise SetupError("the GPU has no room for the model: use the device 'cpu'") from None
 
     @contextmanager
     def _computing(self) -> Iterator[None]:
         try:
-            with torch.inference_mode():
+            with _gpu_errors("use the device 'cpu'"), torch.inference_mode():
                 yield
-        except torch.OutOfMemoryError:
+        except _GpuMemoryError:
+            self._n_calls = 0
             if self.batch_size == 1:
                 self.batch_size = self._full_size  # smaller batches were no cure
                 raise SetupError("the GPU is out of memory, even for a batch of one") from None
-            self.batch_size = max(1, self.batch_size // 2)
+            self.batch_size //= 2
             logger.warning("the GPU is out of memory: trying batches of %d", self.batch_size)
             raise BatchTooLargeError("the GPU is out of memory") from None
+
+    def _grow(self) -> None:
+        """Double a halved batch now and then. The waits double too, so that retries end."""
+        self._n_calls += 1
+        if self.batch_size < self._full_size and self._n_calls >= self._calls_to_grow:
+            self.batch_size *= 2
+            self._n_calls = 0
+            self._calls_to_grow *= 2
 
     def _tensor(self, given: Tensor) -> torch.Tensor:
         return torch.as_tensor(given, device=self._device)
@@ -79,7 +114,8 @@ class TorchRunner:
                 for x in map(self._tensor, inputs)
             )
             outputs: Sequence[Tensor] = getattr(self._network, part)(*tensors)
-            return outputs
+        self._grow()
+        return outputs
 
     def fetch(self, part: str, *inputs: Tensor) -> Sequence[NDArray[np.float32]]:
         """Call the network's method `part`, and return NumPy arrays."""
@@ -87,7 +123,8 @@ class TorchRunner:
 
     def to_numpy(self, tensor: Tensor) -> NDArray[np.float32]:
         """Copy a tensor from the device, in float32."""
-        values: NDArray[np.float32] = tensor.cpu().float().numpy()
+        with _gpu_errors("use the device 'cpu'"):  # a kernel's error may show only here
+            values: NDArray[np.float32] = tensor.cpu().float().numpy()
         return values
 
     def rows(self, matrix: Tensor, rows: Tensor, factor: float) -> Tensor:

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lemmata.errors import reading_model
+
 Weights = Mapping[str, NDArray[Any]]
 
 WEIGHTS_NAME = "weights.npz"
@@ -45,12 +47,12 @@ def dump_weights(weights: Weights) -> bytes:
 
 def load_weights(data: bytes) -> Weights:
     """Read the arrays of an .npz file."""
-    with np.load(io.BytesIO(data), allow_pickle=False) as archive:
+    with reading_model(WEIGHTS_NAME), np.load(io.BytesIO(data), allow_pickle=False) as archive:
         return dict(archive)
 
 
 def load_vectors(data: bytes, prefix: str) -> list[NDArray[np.float32]]:
     """Read the unquantized arrays `prefix` + 0, 1, 2..., and none of the others."""
-    with np.load(io.BytesIO(data), allow_pickle=False) as archive:
+    with reading_model(WEIGHTS_NAME), np.load(io.BytesIO(data), allow_pickle=False) as archive:
         n_found = sum(name.startswith(prefix) for name in archive.files)
         return [archive[f"{prefix}{number}"] for number in range(n_found)]

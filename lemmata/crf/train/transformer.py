@@ -12,7 +12,7 @@ from lemmata.crf.train.loop import fit
 from lemmata.crf.transformer.engine import CONFIG_FILE, TABLES_FILE, TOKENIZER_FILE, WEIGHTS_FILE
 from lemmata.crf.transformer.network import Pieces, TransformerNetwork
 from lemmata.crf.transformer.settings import TransformerSettings
-from lemmata.errors import InputError
+from lemmata.errors import InputError, first_line
 from lemmata.protocols import TrainingRun
 from lemmata.runtime.weights import dump_weights
 
@@ -57,7 +57,7 @@ def _pretrained(settings: TransformerSettings) -> tuple[Any, Any]:
         model = library.AutoModel.from_pretrained(name, config=config, dtype="float32", **safely)
         tokenizer = library.AutoTokenizer.from_pretrained(name, add_prefix_space=True, **safely)
     except (OSError, ValueError) as error:
-        reason = str(error).partition("\n")[0]
+        reason = first_line(error)
         raise InputError(f"transformer.encoder: cannot load '{name}': {reason}") from error
     getattr(model, "embeddings", model.get_input_embeddings()).requires_grad_(False)
     for layers in model.modules():

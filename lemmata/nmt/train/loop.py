@@ -127,7 +127,7 @@ class _Run:
         return int(self._optimizer.training_step) - 1
 
     def train(self, batches: list[list[Example]], progress: "tqdm[Any]") -> float:
-        """Returns the loss a target symbol."""
+        """Take a step for each batch, and return the loss a target symbol."""
 
         def counted() -> Iterator[list[Example]]:
             for batch in batches:
@@ -139,6 +139,9 @@ class _Run:
         statistics = self._trainer.train(
             self._tensors(counted()), train_steps=0, valid_steps=sys.maxsize
         )
+        # The trainer skips a batch that runs out of GPU memory, and counts none of its symbols.
+        if statistics.n_words < sum(len(target) + 1 for batch in batches for _, target in batch):
+            raise torch.OutOfMemoryError
         return float(statistics.xent())
 
     def validate(self, batches: list[list[Example]]) -> str:
