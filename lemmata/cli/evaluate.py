@@ -45,8 +45,7 @@ def run(arguments: Namespace) -> None:
         return
     print(f"{report['model']}, {report['engine']}")
     if "f1" in report:
-        rows = [["", "F1"], *([name, f"{value:.2f}"] for name, value in report["f1"].items())]
-        print(f"{align(rows)}\nAccuracy on the words that were found")
+        print(f"{f1_table(report['f1'])}\nAccuracy on the words that were found")
     print(score_table(report["scores"]), end="")
     print(f"\n{_feature_table(report['features'], arguments.values)}")
     sure = report["confidence"]
@@ -65,6 +64,11 @@ def score_table(scores: Mapping[str, Mapping[str, float | None]]) -> str:
     for name in MEASURES:
         rows.append([name, *(_shown(group[name]) for group in scores.values())])
     return align(rows)
+
+
+def f1_table(scores: Mapping[str, float]) -> str:
+    """Lay out the scores from raw text."""
+    return align([["", "F1"], *([name, _shown(value)] for name, value in scores.items())])
 
 
 def _feature_table(features: Mapping[str, Any], with_values: bool) -> str:

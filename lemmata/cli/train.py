@@ -3,17 +3,21 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from lemmata.cli.evaluate import score_table
+from lemmata.cli.evaluate import f1_table, score_table
 from lemmata.cli.options import add_encodings, add_hardware, table_encoding
 from lemmata.engines import DEFAULT_ENGINE, ENGINES, PRESETS
-from lemmata.runtime.hardware import Hardware
+from lemmata.runtime.hardware import DEVICES, Hardware
+from lemmata.training.corpora import implied_language, read_corpora
 from lemmata.training.driver import train
 from lemmata.training.prepare import prepare
-from lemmata.training.recipe import read_recipe
+from lemmata.training.recipe import default_engine, read_recipe
 
 
 def _add_corpus_arguments(parser: ArgumentParser, default_preset: str) -> None:
-    for name, role in (("--train", "to learn from"), ("--dev", "to score on")):
+    for name, role in (
+        ("--train", "to learn from; a UD folder is enough"),
+        ("--dev", "to tune and score on (default: a UD folder's dev file)"),
+    ):
         parser.add_argument(
             name,
             nargs="+",
@@ -24,7 +28,9 @@ def _add_corpus_arguments(parser: ArgumentParser, default_preset: str) -> None:
             metavar="FILE",
             help=f"corpus files or folders {role}",
         )
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="a new or empty folder"
+    )
     parser.add_argument("--preset", choices=PRESETS, help=f"default: {default_preset}")
     parser.add_argument("--recipe", type=Path, metavar="FILE", help="settings in TOML")
     add_encodings(parser)
@@ -33,7 +39,9 @@ def _add_corpus_arguments(parser: ArgumentParser, default_preset: str) -> None:
 def add_train_arguments(parser: ArgumentParser) -> None:
     """Add the options of `train`."""
     parser.add_argument("--engine", help=f"{', '.join(ENGINES)} (default: {DEFAULT_ENGINE})")
-    parser.add_argument("--language", help="a code such as hu; it picks the tokenizer's lists")
+    parser.add_argument(
+        "--language", help="a code such as hu (default: the one in UD's file names)"
+    )
     _add_corpus_arguments(parser, "small")
     parser.add_argument("--synthetic", type=Path, metavar="DIR", help="the output of lemmata synth")
     parser.add_argument(
@@ -43,7 +51,10 @@ def add_train_arguments(parser: ArgumentParser) -> None:
         help="synthetic examples for each gold one (default: 1)",
     )
     parser.add_argument(
-        "--analyser", type=Path, metavar="FILE", help="a table of forms for crf to learn and keep"
+        "--analyser",
+        type=Path,
+        metavar="FILE",
+        help="a table of forms or a Hunspell .dic, which becomes the model's dictionary",
     )
     parser.add_argument("--vectors", type=Path, metavar="FILE", help="fastText's .vec, for crf")
     parser.add_argument("--seed", type=int, help="default: 1")
@@ -60,7 +71,9 @@ def run_train(arguments: Namespace) -> None:
     """Train a model on a corpus. The same command resumes a run that was stopped."""
     names = ("engine", "language", "preset", "seed", "synthetic_weight")
     options = {name: getattr(arguments, name) for name in names}
-    recipe = read_recipe(arguments.recipe, options, {"preset": "small"})
+    language = implied_language(arguments.train)
+    defaults = {"preset": "small", "engine": default_engine(), "language": language}
+    recipe = read_recipe(arguments.recipe, options, defaults)
     hardware = Hardware(arguments.device, arguments.threads)
     card = train(
         recipe,
@@ -77,15 +90,21 @@ def run_train(arguments: Namespace) -> None:
     )
     for engine, scores in card.scores.items():
         print(f"{engine} on dev\n{score_table(scores['dev'])}", end="")
+        if "dev_from_text" in scores:
+            print(f"{engine} on dev, from raw text\n{f1_table(scores['dev_from_text'])}", end="")
 
 
 def add_prepare_arguments(parser: ArgumentParser) -> None:
     """Add the options of `prepare`."""
     _add_corpus_arguments(parser, "paper")
+    parser.add_argument(
+        "--device", choices=DEVICES, default="auto", help="for onmt_train (default: a GPU if any)"
+    )
 
 
 def run_prepare(arguments: Namespace) -> None:
     """Write a corpus as the source and target files that OpenNMT reads."""
     defaults = {"preset": "paper", "language": "und"}
     recipe = read_recipe(arguments.recipe, {"preset": arguments.preset}, defaults)
-    prepare(recipe, arguments.train, arguments.dev, arguments.out, arguments.encoding)
+    corpora = read_corpora(arguments.train, arguments.dev, arguments.encoding)
+    prepare(recipe, corpora, arguments.out, arguments.device)

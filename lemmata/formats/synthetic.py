@@ -2,25 +2,34 @@
 
 import hashlib
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
 from lemmata.errors import InputError
 from lemmata.formats.gold import GoldWord, gold_words
 from lemmata.formats.reader import corpus_files, read_corpus
+from lemmata.formats.sentence import CorpusSentence
 from lemmata.workspace import JOB_NAME
 
 MANIFEST_NAME = "manifest.json"
 
 
 class SyntheticCorpus:
-    """Reads the output of `lemmata synth`, or any corpus that stands in for it."""
+    """Reads the output of `lemmata synth`, or any corpus that stands in for it.
 
-    def __init__(self, path: Path) -> None:
+    `select` may leave sentences out of each pass.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        select: Callable[[Iterator[CorpusSentence]], Iterable[CorpusSentence]] = iter,
+    ) -> None:
         if (path / JOB_NAME).exists() and not (path / MANIFEST_NAME).exists():
             raise InputError(f"{path} is unfinished: repeat the synth command that began it")
         self.path = path
+        self._select = select
         self._files = corpus_files(path)
 
     def checksum(self) -> str:
@@ -34,7 +43,7 @@ class SyntheticCorpus:
     def sentences(self, rng: random.Random | None = None) -> Iterator[list[GoldWord]]:
         """Yield each sentence once. With `rng`, the files come in a random order."""
         files = rng.sample(self._files, len(self._files)) if rng else self._files
-        return map(gold_words, read_corpus(files))
+        return map(gold_words, self._select(read_corpus(files)))
 
     def endless(
         self, seed: int, is_usable: Callable[[list[GoldWord]], bool]

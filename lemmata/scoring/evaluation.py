@@ -1,5 +1,6 @@
 """Scores an analyzer against a gold corpus: on the corpus's own words, or from its raw text."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from lemmata.scoring.alignment import Segmentation, Span, align_words
 from lemmata.scoring.breakdown import f1
 from lemmata.scoring.metrics import Scorer
 
+_TEXT_COMMENT = re.compile(r"#\s*text\s*=")
+
 # A form, its gold analysis, and the analyzer's with its confidence.
 _Pair = tuple[str, Analysis, tuple[Analysis, float]]
 
@@ -26,10 +29,24 @@ def evaluate(
     from_text: bool = False,
     encoding: str = "utf-8",
 ) -> dict[str, Any]:
-    """The JSON that `lemmata evaluate --json` prints."""
+    """Score an analyzer on corpus files, and return what `lemmata evaluate --json` prints."""
+    report = score_sentences(analyzer, read_corpus(paths, encoding), n_errors, from_text=from_text)
+    if not report["scores"]["all"]["words"]:
+        raise InputError(f"no words to score in {', '.join(map(str, paths))}")
+    return report
+
+
+def score_sentences(
+    analyzer: Analyzer,
+    corpus: Iterable[CorpusSentence],
+    n_errors: int = 10,
+    *,
+    from_text: bool = False,
+) -> dict[str, Any]:
+    """Return the report of `evaluate` for sentences that have been read."""
     report: dict[str, Any] = {"model": analyzer.model, "engine": analyzer.engine}
     if from_text:
-        gold, found, pairs = _analyze_text(analyzer, list(read_corpus(paths, encoding)))
+        gold, found, pairs = _analyze_text(analyzer, list(corpus))
         scorer = _score(analyzer, pairs)
         n_words = (len(gold.words), len(found.words))
         report["f1"] = {
@@ -38,16 +55,22 @@ def evaluate(
             "Words": f1(len(pairs), *n_words),
         } | {measure: f1(n_right, *n_words) for measure, n_right in scorer.n_right().items()}
     else:
-        scorer = _score(analyzer, _analyze_words(analyzer, read_corpus(paths, encoding)))
-    scores = scorer.scores()
-    if not scores["all"]["words"]:
-        raise InputError(f"no words to score in {', '.join(map(str, paths))}")
+        scorer = _score(analyzer, _analyze_words(analyzer, corpus))
     return report | {
-        "scores": scores,
+        "scores": scorer.scores(),
         "features": scorer.features(),
         "confidence": scorer.calibration(),
         "errors": scorer.errors(n_errors),
     }
+
+
+def has_raw_text(corpus: Iterable[CorpusSentence]) -> bool:
+    """Tell whether a corpus records how its text was spaced."""
+    return any(
+        any(map(_TEXT_COMMENT.match, sentence.comments))
+        or sentence.text() != " ".join(token.form for token in sentence.tokens())
+        for sentence in corpus
+    )
 
 
 def raw_text(corpus: Iterable[CorpusSentence]) -> str:

@@ -1,7 +1,6 @@
 """One command from corpus to model folder, for every engine."""
 
 import logging
-import shutil
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -9,17 +8,25 @@ from pathlib import Path
 from lemmata.engines import ENGINES
 from lemmata.errors import InputError, require_extra
 from lemmata.formats.gold import GoldCorpus
+from lemmata.formats.sentence import CorpusSentence
 from lemmata.formats.synthetic import SyntheticCorpus
 from lemmata.formats.training_data import TrainingData
 from lemmata.lemmas.train.build import lemmatizer_files
 from lemmata.loading import OpenModel
-from lemmata.model.folder import Card, ModelFolder, write_card, write_folder
+from lemmata.model.folder import CARD_NAME, Card, ModelFolder, write_card, write_folder
 from lemmata.protocols import Search, TrainingRun
 from lemmata.runtime.hardware import Hardware
-from lemmata.scoring.evaluation import evaluate
+from lemmata.scoring.evaluation import has_raw_text, score_sentences
 from lemmata.text.train.build import segmenter_files
+from lemmata.training.corpora import HeldOut, read_corpora
 from lemmata.training.recipe import Recipe
-from lemmata.workspace import check_vacant, claim, new_folder
+from lemmata.workspace import (
+    check_vacant,
+    claim,
+    default_checkpoints,
+    new_folder,
+    remove_checkpoints,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -38,50 +45,78 @@ def train(
     encoding: str = "utf-8",
     table_encoding: str = "utf-8",
 ) -> Card:
-    """Checkpoints go to `OUT.checkpoints` and are removed at the end, unless a folder is given."""
+    """Train a model, tune and score it on the dev set, and write its folder `out`.
+
+    Checkpoints are removed at the end, unless their folder is given.
+    """
     out = out.resolve()
     check_vacant(out)
-    workspace = checkpoints or out.with_name(f"{out.name}.checkpoints")
-    if workspace.resolve().is_relative_to(out):
+    workspace = checkpoints or default_checkpoints(out)
+    if checkpoints and checkpoints.resolve().is_relative_to(out):
         raise InputError("--checkpoints must lie outside --out")
     specs = [ENGINES[engine] for engine in recipe.engines]
-    if (analyser or vectors) and not any(spec.takes_vectors for spec in specs):
-        raise InputError(f"training {recipe.engine} takes neither --analyser nor --vectors")
+    if vectors and not any(spec.takes_vectors for spec in specs):
+        raise InputError(f"training {recipe.engine} takes no --vectors")
+    for path in (synthetic, analyser, vectors):
+        if path and path.exists() and not (path.is_file() or path.is_dir()):
+            raise InputError(f"{path} is read more than once, so it cannot be a pipe")
     for spec in specs:
         if spec.extra:
             require_extra(spec.extra, f"training {recipe.engine}")
+    has_network = ENGINES[recipe.engine].has_network
+    device = "cuda" if has_network and hardware.uses_cuda else "cpu"  # before torch is imported
+
+    corpora = read_corpora(train_paths, dev_paths, encoding)
+    held_out = HeldOut(corpora.dev_sentences)
     data = TrainingData(
-        GoldCorpus.read(train_paths, encoding),
-        GoldCorpus.read(dev_paths, encoding) if dev_paths else None,
-        SyntheticCorpus(synthetic) if synthetic else None,
+        corpora.train,
+        corpora.dev,
+        SyntheticCorpus(synthetic, held_out.removed_from) if synthetic else None,
         recipe.synthetic_weight,
         analyser,
         vectors,
         table_encoding,
     )
     card = _card(recipe, data)
-    logger.info("training on %d gold words", card.training_words)
+    logger.info("training on %d gold words (%s), on %s", card.training_words, card.language, device)
     if synthetic and not recipe.synthetic_weights:
         logger.info("synthetic data weighs %g times as much", recipe.synthetic_weight)
 
-    files = segmenter_files(data, recipe.language, recipe.text) | lemmatizer_files(data)
-    files |= _train_engines(recipe, data, hardware, workspace)
-    with new_folder(out) as draft:
+    # The draft comes first, so that a folder that cannot be written costs no training.
+    with new_folder(out, last=CARD_NAME) as draft:
+        files = segmenter_files(data, recipe.language, recipe.text) | lemmatizer_files(data)
+        files |= _train_engines(recipe, data, hardware, workspace)
         card = write_folder(draft, card, files)
-        if data.dev:
+        if corpora.dev:
             model = OpenModel(ModelFolder(draft, card), hardware, Search())
-            for engine in reversed(card.engines):  # the parts before the whole
-                analyzer = model.analyzer(engine)
-                if tune := ENGINES[engine].tune:
-                    chosen = tune(analyzer.backend, data.dev, recipe.settings)
-                    card.tuning[engine] = chosen.model_dump()
-                report = evaluate(analyzer, dev_paths, encoding=encoding)
-                card.scores[engine] = {"dev": report["scores"]}
+            card = _tuned(card, model, recipe, corpora.dev, corpora.dev_sentences)
             write_card(draft, card)
-    if ENGINES[recipe.engine].has_network and not checkpoints:
-        shutil.rmtree(workspace)
-    logger.info("wrote %s", out)
+    if has_network and not checkpoints:
+        for folder in (*(workspace / part for part in specs[0].parts), workspace):
+            remove_checkpoints(folder)
+    logger.info("wrote %s, with the default engine %s", out, card.engines[0])
     return card
+
+
+def _tuned(
+    card: Card,
+    model: OpenModel,
+    recipe: Recipe,
+    dev: GoldCorpus,
+    sentences: Sequence[CorpusSentence],
+) -> Card:
+    """Tune and score each engine on the dev set. Return the card with the best engine first."""
+    for engine in reversed(card.engines):  # the parts before the whole
+        logger.info("tuning and scoring %s on dev", engine)
+        analyzer = model.analyzer(engine)
+        if tune := ENGINES[engine].tune:
+            card.tuning[engine] = tune(analyzer.backend, dev, recipe.settings).model_dump()
+        card.scores[engine] = {"dev": score_sentences(analyzer, sentences)["scores"]}
+        if has_raw_text(sentences):
+            report = score_sentences(analyzer, sentences, from_text=True)
+            card.scores[engine]["dev_from_text"] = report["f1"]
+    ranked = sorted(card.engines, key=lambda engine: -card.scores[engine]["dev"]["all"]["All"])
+    return card.model_copy(update={"engines": ranked})
 
 
 def _train_engines(
@@ -89,11 +124,14 @@ def _train_engines(
 ) -> dict[str, bytes]:
     """Train each engine that has files of its own. Parts get a folder each inside `workspace`."""
     files: dict[str, bytes] = {}
+    trained = [engine for engine in recipe.engines if ENGINES[engine].train]
     has_parts = len(recipe.engines) > 1
     with claim(workspace, {"engine": recipe.engine}) if has_parts else nullcontext():
         for engine in recipe.engines:
             if train_engine := ENGINES[engine].train:
-                logger.info("training %s", engine)
+                logger.info(
+                    "training %s (%d of %d)", engine, trained.index(engine) + 1, len(trained)
+                )
                 weight = recipe.synthetic_weights.get(engine, recipe.synthetic_weight)
                 synthetic = data.synthetic if weight else None
                 weighted = data._replace(synthetic=synthetic, synthetic_weight=weight)

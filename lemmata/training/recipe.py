@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from lemmata.engines import DEFAULT_ENGINE, ENGINES, PRESETS
-from lemmata.errors import InputError, describe_invalid
+from lemmata.errors import InputError, describe_invalid, has_extra
 from lemmata.formats.files import read_lines
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _Model = TypeVar("_Model", bound=BaseModel)
 
 
 class Recipe(BaseModel):
-    """The fields of a recipe's file. docs/training.md explains them."""
+    """Holds the fields of a recipe's file, which docs/training.md explains."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
@@ -37,8 +37,15 @@ class Recipe(BaseModel):
 
     @property
     def engines(self) -> list[str]:
-        """The engines that the model will hold, best first."""
+        """Return the engines that the model will hold, the whole before its parts."""
         return [self.engine, *ENGINES[self.engine].parts]
+
+
+def default_engine() -> str:
+    """Return the default engine, or the first of its parts if only that can be trained here."""
+    parts = ENGINES[DEFAULT_ENGINE].parts
+    usable = [part for part in parts if not (extra := ENGINES[part].extra) or has_extra(extra)]
+    return usable[0] if 0 < len(usable) < len(parts) else DEFAULT_ENGINE
 
 
 def read_recipe(path: Path | None, options: dict[str, Any], defaults: dict[str, Any]) -> Recipe:
@@ -50,7 +57,7 @@ def read_recipe(path: Path | None, options: dict[str, Any], defaults: dict[str, 
     fields = (
         defaults | written | {key: value for key, value in options.items() if value is not None}
     )
-    if "language" not in fields:
+    if fields.get("language") is None:
         raise InputError("give --language, or a recipe that sets it")
     if fields["preset"] not in PRESETS:
         raise InputError(f"preset must be one of {', '.join(PRESETS)}, not '{fields['preset']}'")
