@@ -1,5 +1,6 @@
 """Other people's tools: spaCy, and the readers of CoNLL-U."""
 
+import pickle
 import subprocess
 import sys
 
@@ -7,6 +8,8 @@ import conllu
 import pytest
 import spacy
 import udapi
+from spacy.tokens import Doc
+from spacy.training import Example
 
 TEXTS = {
     "hu": "Hangot  hallott.\n\nA 60%-a „jó”, és a cafe\u0301 is.",
@@ -32,6 +35,43 @@ def test_spacy_tokens_get_lemmas_tags_and_contractions(nlp):
     )
     assert (doc[3].pos_, doc[3].tag_, doc[3].morph.get("Gender")) == ("ADP", "ADP_DET", ["Masc"])
     assert [word["form"] for word in doc[3]._.lemmata] == ["de", "o"]
+
+
+def test_a_clitic_that_spacy_leaves_on_is_a_word_of_its_own():
+    nlp = spacy.blank("de")
+    nlp.add_pipe("lemmata", config={"device": "cpu"})
+    doc = nlp(Doc(nlp.vocab, ["Gibt's", "z.B.", "noch", "Kaffee", "?"]))
+    assert [word["form"] for word in doc[0]._.lemmata] == ["Gibt", "'s"]
+    assert (doc[0].pos_, doc[0].lemma_.split()[0], len(doc[1]._.lemmata)) == ("VERB", "geben", 1)
+    assert nlp("Gibt's noch Kaffee?")[0].pos_ == "VERB"
+
+
+def test_sentence_boundaries_are_set_only_if_there_are_none(nlp):
+    doc = nlp(" O Sr. Silva saiu.\n\nEla ficou.")
+    assert [s.text.strip() for s in doc.sents] == ["O Sr. Silva saiu.", "Ela ficou."]
+    given = Doc(nlp.vocab, ["Saiu", ".", "Ficou", "."], sent_starts=[True, False, False, False])
+    assert len(list(nlp(given).sents)) == 1
+
+
+@pytest.mark.parametrize(("overwrite", "kept"), [(True, False), (False, True)])
+def test_overwrite_decides_about_earlier_annotations(overwrite, kept):
+    nlp = spacy.blank("pt")
+    component = nlp.add_pipe("lemmata", config={"engine": "crf", "overwrite": overwrite})
+    doc = nlp.make_doc("As casas caíram.")
+    doc[1].lemma_, doc[1].pos_ = "lar", "X"
+    doc[1].set_morph("Foreign=Yes")
+    doc = pickle.loads(pickle.dumps(component))(doc)
+    found = (doc[1].lemma_, doc[1].pos_, str(doc[1].morph))
+    assert (found == ("lar", "X", "Foreign=Yes")) is kept
+    assert (doc[1].tag_, doc[2].lemma_) == ("NOUN", "cair")
+
+
+def test_spacy_can_score_the_component(nlp):
+    text = "As casas caíram."
+    gold = nlp(text)
+    gold[1].lemma_ = "lar"
+    scores = nlp.evaluate([Example(nlp.make_doc(text), gold)])
+    assert [scores[f"{name}_acc"] for name in ("lemma", "pos", "tag", "morph")] == [0.75, 1, 1, 1]
 
 
 def test_pipe_batches_and_gives_the_same(nlp, monkeypatch):
