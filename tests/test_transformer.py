@@ -1,6 +1,9 @@
 import json
+import shutil
 
+import numpy as np
 import pytest
+import torch
 import toy
 from conftest import crf_table, trained
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
@@ -10,9 +13,9 @@ import lemmata
 
 
 @pytest.fixture(scope="module")
-def teacher(data, tmp_path_factory):
-    """Its encoder is tiny and untrained, and is deleted before the model is used."""
-    folder = tmp_path_factory.mktemp("teacher")
+def encoder(tmp_path_factory):
+    """A tiny, untrained BERT."""
+    folder = tmp_path_factory.mktemp("encoder")
     letters = sorted({c for s in toy.hungarian(50, 1) for word in s for c in word[0]})
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *letters, *(f"##{c}" for c in letters)]
     tokenizer = Tokenizer(models.WordPiece({piece: n for n, piece in enumerate(pieces)}))
@@ -21,7 +24,16 @@ def teacher(data, tmp_path_factory):
     PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder / "bert")
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
     config = BertConfig(vocab_size=len(pieces), max_position_embeddings=64, **sizes)
+    torch.manual_seed(0)
     BertModel(config).save_pretrained(folder / "bert")
+    return folder / "bert"
+
+
+@pytest.fixture(scope="module")
+def teacher(encoder, data, tmp_path_factory):
+    """Its encoder is deleted before the model is used."""
+    folder = tmp_path_factory.mktemp("teacher")
+    shutil.copytree(encoder, folder / "bert")
     table = f"[transformer]\nencoder = '{folder / 'bert'}'\nmax_layers = 2\nfrozen_layers = 1\n"
     table += "head_epochs = 1\n"
     (folder / "a.toml").write_text(f'language = "hu"\n{table}{crf_table()}')
@@ -36,6 +48,26 @@ def teacher(data, tmp_path_factory):
 def test_it_trains_and_evaluates(cli, teacher, data):
     report = json.loads(cli("evaluate", data / "dev.conllu", "--model", teacher, "--json").out)
     assert (report["engine"], report["scores"]["all"]["All"] > 97) == ("transformer", True)
+
+
+def test_a_trained_encoder_adds_something(encoder, data, tmp_path):
+    """The head sees only the case of each word, so the rest must come from the encoder."""
+    blind = {"characters": "none", "max_affixes": 0, "max_words": 1, "hints": False}
+
+    def score(name):
+        table = f"[transformer]\nencoder = '{encoder}'\nmax_layers = 1\nfrozen_layers = 0\n"
+        table += f"learning_rate = 0.003\n{crf_table(**blind, epochs=5)}"
+        (tmp_path / "a.toml").write_text(f'language = "hu"\n{table}')
+        options = ["--recipe", tmp_path / "a.toml", "--threads", 1, "--engine", name]
+        corpora = ["--train", data / "train.conllu", "--dev", data / "dev.conllu"]
+        card = json.loads((trained(tmp_path, name, *corpora, *options) / "model.json").read_text())
+        return card["scores"][name]["dev"]["all"]["XPOS"]
+
+    assert score("transformer") > score("crf") + 3
+    name = "encoder.layer.0.output.dense.weight"
+    before = BertModel.from_pretrained(encoder).get_parameter(name).detach().numpy()
+    after = np.load(tmp_path / "transformer/transformer/weights.npz")[f"pretrained.{name}"]
+    assert np.abs(after - before).max() > 0.01
 
 
 def test_long_sentences_and_odd_tokens(teacher):

@@ -1,5 +1,6 @@
 """Rules for the systematic slips of the German training file. docs/models.md lists them."""
 
+import re
 from collections import defaultdict
 
 from lemmata.formats.sentence import CorpusSentence
@@ -8,6 +9,7 @@ from recipes.treebank import FEATS, FORM, LEMMA, UPOS, XPOS, Listed, Row
 
 _VERB_ENDINGS = {"Fin": "FIN", "Inf": "INF", "Part": "PP"}
 _AUXILIARIES = {"sein", "haben", "werden"}
+_LIKE_INFINITIVE = re.compile(r"[a-zäöüß-]*(en|ln|rn|sein|tun)")
 _MODALS = {"dürfen", "können", "mögen", "müssen", "sollen", "wollen"}
 
 
@@ -31,7 +33,7 @@ def _mend_lemma(row: Row, listed: list[str]) -> None:
             is_infinitive = row[FORM].endswith("n") and "Neut|Number=Sing" in row[FEATS]
             if row[LEMMA].islower() or (row[LEMMA] == row[FORM] and not is_infinitive):
                 row[LEMMA] = listed[0]
-        elif row[UPOS] != "NOUN" and not (row[LEMMA].islower() and row[LEMMA].endswith("n")):
+        elif row[UPOS] != "NOUN" and not _LIKE_INFINITIVE.fullmatch(row[LEMMA]):
             row[LEMMA] = max(sorted(listed), key=listed.count)
 
 
