@@ -115,6 +115,7 @@ def test_a_record_may_be_long(analyze):
         ("t.csv", "id;body\n1;a\n", "line 1: no field 'text' (there are: 'id', 'body')"),
         ("t.csv", 'id,text\n1,"a\nb"\n2,a,b\n', "line 4: expected 2 cells"),
         ("t.csv", 'id,text\n1,"a\n2,b\n', "line 2: a quoted cell is not closed"),
+        ("t.csv", "id,type,body\n1,text,a\n", "line 1: no field 'text'"),
         ("t.csv", "text,text\na,b\n", "line 1: each column needs a name of its own"),
     ],
 )
@@ -176,6 +177,13 @@ def test_output_is_written_whole_or_not_at_all(analyze, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.jsonl.gz", "t.jsonl"]
     assert "would replace an input" in analyze({}, "t.jsonl", "--output", "t.jsonl").refusal()
     assert "cannot write no/a" in analyze({}, "t.jsonl", "--output", "no/a").refusal()
+
+
+def test_output_to_an_open_descriptor_replaces_no_file(analyze, tmp_path):
+    (tmp_path / "log").write_text("kept\n")
+    with (tmp_path / "log").open("a") as log:
+        analyze({}, "--text", "hang", "--to", "vertical", "--output", f"/dev/fd/{log.fileno()}")
+    assert (tmp_path / "log").read_text().startswith("kept\nhang\t")
 
 
 def test_progress_shows_only_on_a_terminal(analyze, monkeypatch):

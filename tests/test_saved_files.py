@@ -104,6 +104,7 @@ def test_a_lexicon_for_several_models():
         '"Őzet"\t"őz"\t"[/N][Acc]"\n""""\t""""\t"[Punct]"\n\n"Vár"\t"vár"\t"[/V]"\n',
         'Őzet\t[/N][Acc]\tőz\n"\t[Punct]\t"\n\nVár\t[/V]\tvár\n',
         'word\tpos\tlemma\nŐzet\t[/N][Acc]\tőz\n"\t[Punct]\t"\n\nVár\t[/V]\tvár\n',
+        'word;pos;lemma\nŐzet;[/N][Acc];őz\n"""";[Punct];""""\n;;\nVár;[/V];vár\n',
         "My corpus\t\t\n\n" + VERTICAL,
         "My corpus\nToken\tLemma\temMorph\n" + VERTICAL,
         "Szöveg\tLemma\tElemzés\n" + VERTICAL,

@@ -18,6 +18,7 @@ from lemmata.errors import InputError
 
 STDIN = Path("-")
 _CHUNK_BYTES = 1 << 16
+_DESCRIPTOR_FOLDERS = ("/dev", "/dev/fd", "/proc/self/fd")
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 # Undecodable bytes arrive as surrogates. NULs are the mark of UTF-16 and of binary files.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
@@ -66,8 +67,9 @@ def read_lines(
             io.TextIOWrapper(binary, codec, errors="surrogateescape", newline="") as file,
         ):
             while line := file.readline(max_chars):
-                if _NOT_TEXT.search(line):
-                    raise line_error(path, number, not_text)
+                if found := _NOT_TEXT.search(line):
+                    nul = "; or else remove the NUL character" if found[0] == "\0" else ""
+                    raise line_error(path, number, not_text + nul)
                 yield number, line
                 number += line.endswith(("\n", "\r"))
     except UnicodeError:
@@ -86,12 +88,13 @@ def read_chunks(path: Path, on_read: Callable[[int], object] | None = None) -> I
 @contextmanager
 def open_output(path: Path) -> Iterator[IO[bytes]]:
     """Open a file that appears whole or not at all, compressed if its suffix says so."""
-    is_stream = path.exists() and not path.is_file()  # such as /dev/stdout: it cannot be replaced
+    # A pipe or a device cannot be replaced, nor can the file that /dev/stdout stands for.
+    is_stream = path.exists() and (not path.is_file() or str(path.parent) in _DESCRIPTOR_FOLDERS)
     target = path if is_stream else path.resolve()
     draft = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.partial")
     try:
-        with (target if is_stream else draft).open("wb") as file:
-            if target.is_file():
+        with (target if is_stream else draft).open("ab") as file:
+            if not is_stream and target.is_file():
                 shutil.copymode(target, draft)
             if path.suffix.lower() == ".gz":
                 with gzip.GzipFile("", "wb", 6, file, mtime=0) as compressed:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 
 from lemmata.formats.cells import DELIMITERS, MAX_TITLE_ROWS, csv_rows, split_cells
@@ -42,15 +42,11 @@ def read_jsonl(path: Path, lines: Iterable[tuple[int, str]], field: str) -> Iter
 
 def read_csv(path: Path, lines: Iterator[tuple[int, str]], field: str) -> Iterator[InputDocument]:
     """Yield a document for each row below the header, which is the first row that names `field`."""
-    top = list(islice((line for line in lines if not line[1].isspace()), 1))
-    while top and not (delimiter := _header_delimiter(top[-1][1], field)):
-        if len(top) > MAX_TITLE_ROWS or not (line := next(lines, None)):
-            names = max((split_cells(top[0][1], d) for d in DELIMITERS), key=len)
-            raise line_error(path, top[0][0], _no_field(field, names))
-        top.append(line)
+    top = list(islice(dropwhile(lambda line: line[1].isspace(), lines), MAX_TITLE_ROWS + 1))
     if not top:
         return
-    rows = csv_rows(path, chain(top[-1:], lines), delimiter)
+    at, delimiter = _find_header(path, top, field)
+    rows = csv_rows(path, chain(top[at:], lines), delimiter)
     number, header = next(rows)
     names = _column_names(header)
     name = _find(field, names)
@@ -80,10 +76,22 @@ def _find(field: str, names: Iterable[str]) -> str | None:
     return field if field in alike else next(iter(alike), None)
 
 
-def _header_delimiter(line: str, field: str) -> str:
-    """Return the delimiter with which the line names `field`, or an empty string."""
-    # A single column gets the tab, so that its commas need no quotes.
-    return next((d for d in DELIMITERS if _find(field, split_cells(line, d)) is not None), "")
+def _find_header(path: Path, top: list[tuple[int, str]], field: str) -> tuple[int, str]:
+    """Return which of the top lines is the header, and its delimiter."""
+    for delimiter in DELIMITERS:  # a single column gets the tab, so its commas need no quotes
+        widest = 0
+        for at, (_, line) in enumerate(top):
+            names = list(filter(None, split_cells(line, delimiter)))
+            # Below a row that is as wide, `text` is a value, unless an empty row parts them.
+            if _find(field, names) is not None and (len(names) > widest or _is_gap(top[at - 1][1])):
+                return at, delimiter
+            widest = max(widest, len(names))
+    names = max((split_cells(top[0][1], delimiter) for delimiter in DELIMITERS), key=len)
+    raise line_error(path, top[0][0], _no_field(field, names))
+
+
+def _is_gap(line: str) -> bool:
+    return not line.strip(f"{DELIMITERS} \r\n")
 
 
 def _column_names(header: list[str]) -> list[str]:

@@ -176,7 +176,7 @@ def _read_rows(path: Path, encoding: str) -> Iterator[_Row]:
             if not any(cells):
                 continue
             expected = "expected form, lemma and optional tags, with tabs, commas or semicolons"
-            raise line_error(path, number, f"{expected}; other columns need a header")
+            raise line_error(path, number, f"{expected}; a title or other columns need a header")
         if not (form + lemma).isprintable() and any(c in form + lemma for c in "\t\r\n"):
             raise line_error(path, number, "a form or lemma holds a tab or a line break")
         if len(tags_at) == 1:

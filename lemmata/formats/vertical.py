@@ -26,7 +26,12 @@ def is_row(line: str) -> bool:
 def in_standard_order(path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """Yield the lines without title and header, each row as FORM, LEMMA, UPOS, XPOS and FEATS."""
     sample = list(islice(lines, _SAMPLED_LINES))
+    if delimiter := _other_delimiter([line for _, line in sample if is_row(line)]):
+        lines = ((number, _with_tabs(line, delimiter)) for number, line in chain(sample, lines))
+        sample = list(islice(lines, _SAMPLED_LINES))
     rows = [(number, split_cells(line)) for number, line in sample if is_row(line)]
+    if not rows:
+        return
     n_above, header = _title_and_header(rows)
     columns = header_columns(header)
     if columns is None:
@@ -51,6 +56,19 @@ def in_standard_order(path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[
             lemma = ABSENT if cells[columns.lemma] in _NO_LEMMA else cells[columns.lemma]
             row = (cells[columns.form], lemma, cells[upos], cells[xpos], cells[feats])
             yield number, "\t".join(row)
+
+
+def _other_delimiter(rows: Sequence[str]) -> str | None:
+    """Return the comma or semicolon, if no row has a tab and it gives most rows three cells."""
+    if not any("\t" in row for row in rows):
+        for delimiter in ";,":
+            if 2 * sum(len(split_cells(row, delimiter)) > 2 for row in rows) > len(rows):
+                return delimiter
+    return None
+
+
+def _with_tabs(line: str, delimiter: str) -> str:
+    return "\t".join(split_cells(line, delimiter)) if is_row(line) else line
 
 
 def _title_and_header(rows: Sequence[_Row]) -> tuple[int, list[str]]:
