@@ -1,37 +1,58 @@
-"""The page at `/`, as one document that loads nothing else."""
+"""Serves the page at `/` and the API docs at `/docs`, from installed files alone."""
 
-import base64
-import hashlib
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import PurePath
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, HTTPException, Response
 
 router = APIRouter(include_in_schema=False)
 
-
-def _read(name: str) -> str:
-    return files(__name__).joinpath(name).read_text("utf-8")
-
-
-def _source(code: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"
+# Not `mimetypes`: on Windows it may call a script text/plain, which browsers refuse to run.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_SWAGGER_FILES = ("swagger-ui-bundle.js", "swagger-ui.css")
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+# With this the browser refuses to turn any string into markup. Swagger UI needs to.
+_NO_MARKUP = "; require-trusted-types-for 'script'; trusted-types 'none'"
 
 
 @cache
-def _page() -> tuple[str, str]:
-    style, script = _read("page.css"), _read("glossary.js") + _read("page.js")
-    html = _read("page.html").replace("/*style*/", style).replace("/*script*/", script)
-    policy = (
-        f"default-src 'none'; style-src {_source(style)}; script-src {_source(script)}; "
-        "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "
-        "frame-ancestors 'none'"
-    )
-    return html, policy
+def _own_files() -> dict[str, Traversable]:
+    return {file.name: file for file in (files(__name__) / "static").iterdir()}
+
+
+def _response(name: str, policy: str = _POLICY) -> Response:
+    if name in _SWAGGER_FILES:
+        file = files("fastapi_swagger.resources") / name
+    elif name in _own_files():
+        file = _own_files()[name]
+    else:
+        raise HTTPException(404)
+    headers = {
+        "Content-Security-Policy": policy,
+        "X-Content-Type-Options": "nosniff",
+        "Cache-Control": "no-cache",  # so that an upgrade never mixes old and new modules
+    }
+    return Response(file.read_bytes(), 200, headers, _MEDIA_TYPES[PurePath(name).suffix])
 
 
 @router.get("/")
-async def page() -> Response:
+def page() -> Response:
     """Answer with the page."""
-    html, policy = _page()
-    return Response(html, headers={"Content-Security-Policy": policy}, media_type="text/html")
+    return _response("index.html", _POLICY + _NO_MARKUP)
+
+
+@router.get("/docs")
+def docs() -> Response:
+    """Answer with the interactive API docs."""
+    return _response("docs.html")
+
+
+@router.get("/static/{name}")
+def asset(name: str) -> Response:
+    """Answer with a script or a style sheet of the page or the docs."""
+    return _response(name)
