@@ -19,7 +19,7 @@ import onnxruntime
 
 onnxruntime.disable_telemetry_events()  # for a host program that loaded it first
 
-_NAME_FIELD = b"\x42"  # in protobuf, what precedes the length and the text of TensorProto.name
+_INPUT_FIELD = b"\x0a"  # in protobuf, what precedes the length and the text of NodeProto.input
 
 
 class _Session(NamedTuple):
@@ -54,8 +54,8 @@ class OnnxRunner:
         # Idle threads would otherwise spin on the cores that Python needs between calls.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         with reading_model(f"{part}.onnx or {WEIGHTS_NAME}"):
-            # A session refuses arrays that its graph lacks, and only training has `onnx` to ask.
-            own = [n for n in self._weights if _NAME_FIELD + bytes([len(n)]) + n.encode() in graph]
+            # A session refuses arrays that no node reads, and only training has `onnx` to ask.
+            own = [n for n in self._weights if _INPUT_FIELD + bytes([len(n)]) + n.encode() in graph]
             options.add_external_initializers(own, [self._weights[name] for name in own])
             session = onnxruntime.InferenceSession(
                 graph, options, ["CPUExecutionProvider"], enable_fallback=False
