@@ -46,8 +46,9 @@ export function asConllu({ sentences }) {
 }
 
 function csvCell(value) {
-  // A spreadsheet would run a cell that begins so as a formula, even in quotes.
-  const text = `${value ?? ""}`.replace(/^(?=[=+\-@\t\r])/, "'");
+  // A spreadsheet would run a cell that begins so as a formula, even in quotes. The rule is
+  // that of formats/spreadsheet.py.
+  const text = `${value ?? ""}`.replace(/^(?=[\t\r]|\s*[=+\-@＝＋－＠])/, "'");
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
