@@ -73,6 +73,22 @@ def test_an_endless_request_is_cut_off(http, start, repeated):
     wait_until(lambda: n_queued(http) == 0)
 
 
+@pytest.mark.parametrize("n_sentences", [1, 6000])
+def test_an_offer_of_http2_does_not_lose_the_body(http, n_sentences):
+    headers = {"Content-Type": "text/plain", "Connection": "Upgrade", "Upgrade": "h2c"}
+    body = b"A kutya ugat. " * n_sentences
+    for content in (body, iter([body])):
+        answer = http.post("/analyze?from=text", content=content, headers=headers)
+        assert len(answer.json()["sentences"]) == n_sentences
+
+
+@pytest.mark.parametrize("line", [b"CONNECT x:1 HTTP/1.1", b"\x16\x03\x01", b"GET /\xff HTTP/1.1"])
+def test_what_is_no_request_for_a_path_gets_400(http, line):
+    with connected(http) as connection:
+        connection.sendall(line + b"\r\n\r\n")
+        assert received(connection).startswith(b"HTTP/1.1 400")
+
+
 def test_a_length_may_have_leading_zeros(http):
     with opened(http, f"X-API-Key: k\r\nContent-Length: {13:05000}") as connection:
         connection.sendall(b'{"text": "a"}')

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from lemmata.app import limits
@@ -23,11 +24,12 @@ class LimitedConnection(HttpToolsProtocol):
 
     def data_received(self, data: bytes) -> None:
         """Parse the bytes, and close the connection if they go past a limit."""
+        self._unset_keepalive_if_required()
         while data and not self.transport.is_closing():
             room = limits.MAX_HEADER_BYTES - self._n_header_bytes
             piece, data = data[:room], data[room:]
             self._n_header_bytes += len(piece)
-            super().data_received(piece)
+            data = self._parse(piece) + data
             if len(self.pipeline) > _MAX_PIPELINED:
                 self.transport.abort()
             elif self._n_header_bytes >= limits.MAX_HEADER_BYTES:
@@ -36,8 +38,14 @@ class LimitedConnection(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         """Start the request."""
         self._n_header_bytes = 0
-        super().on_headers_complete()
-        self._restart_timer()
+        if not self.parser.should_upgrade():
+            super().on_headers_complete()
+            self._restart_timer()
+
+    def on_message_complete(self) -> None:
+        """End the request's body."""
+        if not self.parser.should_upgrade():
+            super().on_message_complete()
 
     def on_body(self, body: bytes) -> None:
         """Pass on a part of the body."""
@@ -70,6 +78,30 @@ class LimitedConnection(HttpToolsProtocol):
         """Go on with the answer."""
         super().resume_writing()
         self._restart_timer()
+
+    def _parse(self, data: bytes) -> bytes:
+        """Feed the parser, and return the bytes that it must get next.
+
+        httptools skips the body of a request that offers another protocol, as `curl --http2` and
+        Java's client do. Such a request is parsed again without its `Upgrade` header.
+        """
+        try:
+            self.parser.feed_data(data)
+            return b""
+        except HttpParserUpgrade as upgrade:
+            if (method := self.parser.get_method()) != b"CONNECT":
+                start = b"%b %b HTTP/%b" % (
+                    method,
+                    self.url,
+                    self.parser.get_http_version().encode(),
+                )
+                headers = (b"%b: %b" % header for header in self.headers if header[0] != b"upgrade")
+                self.parser = HttpRequestParser(self)
+                return b"\r\n".join([start, *headers, b"", data[upgrade.args[0] :]])
+        except HttpParserError:
+            pass
+        self.send_400_response("Invalid HTTP request received.")
+        return b""
 
     def _restart_timer(self) -> None:
         """Run the timer only while it is the client's turn, to send a request or to read."""
