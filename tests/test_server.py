@@ -87,7 +87,7 @@ def test_a_requests_lexicon_wins_for_that_request_alone(client):
 
 def test_plain_text_in_any_charset_and_conllu_on_request(client, cli):
     text = "Őzet látott."
-    expected = cli("analyze", "--text", text).out
+    expected = cli("analyze", "--text", text).out.removeprefix("# newdoc\n# newpar\n")
     for charset in ("utf-8", "windows-1250"):
         headers = {"Content-Type": f"text/plain; charset={charset}", "Accept": "text/x-conllu"}
         answer = client.post("/analyze", content=text.encode(charset), headers=headers)
@@ -205,9 +205,11 @@ def test_health_is_503_until_the_models_are_loaded(client):
 
 
 def test_an_api_key_guards_all_but_health_and_the_page(hmm_model):
+    statuses = dict.fromkeys(["/health", "/", "/docs", "/static/main.js", "/openapi.json"], 200)
+    statuses |= dict.fromkeys(["/models", "/models/", "/metrics"], 401)
     with client_of([hmm_model], api_key="k3y") as guarded:
-        for path, status in {"/models": 401, "/metrics": 401, "/health": 200, "/": 200}.items():
+        for path, status in statuses.items():
             assert guarded.get(path).status_code == status
         attempts = [{}, {"X-API-Key": "k3"}, {"X-API-Key": "k3y"}, {"Authorization": "Bearer k3y"}]
-        statuses = [guarded.post("/analyze", json={"text": "a"}, headers=h) for h in attempts]
-        assert [answer.status_code for answer in statuses] == [401, 401, 200, 200]
+        answers = [guarded.post("/analyze", json={"text": "a"}, headers=h) for h in attempts]
+        assert [answer.status_code for answer in answers] == [401, 401, 200, 200]
