@@ -7,6 +7,7 @@ import json
 import subprocess
 import sys
 from itertools import islice
+from xml.etree import ElementTree
 
 import conllu
 import pytest
@@ -79,6 +80,13 @@ def test_records_as_csv_and_conllu(analyze):
     sentences = conllu.parse(analyze(files, *options, "conllu").out)
     assert [s.metadata.get("newdoc id") for s in sentences[:3]] == ["a-1", None, "t.jsonl:4"]
     assert sentences[0].metadata["meta::price"] == "1.5"
+
+
+def test_fields_of_any_name_are_attributes_in_vrt(analyze):
+    record = {"text": "hang", "a b": "1", "a_b": '"<\n', "7": None, "": 2, "év": [3]}
+    out = analyze({"t.jsonl": jsonl([record])}, "t.jsonl", "--to", "vrt").out
+    attributes = ElementTree.fromstring(out).find("doc").attrib
+    assert list(attributes.values()) == ["t.jsonl:1", "1", '"<\n', "", "2", "[3]"]
 
 
 @pytest.mark.parametrize(

@@ -123,6 +123,11 @@ def test_a_corpus_keeps_its_written_tokens_and_ids(convert):
     assert lines[1:7] == ['<doc id="d1">', "<p>", "<s>", "Vá", "ao", "mar"]
 
 
+def test_documents_are_named_by_their_elements(convert):
+    xml = '<TEI><text id="a">Ela</text><text id="b"><text>Ela</text></text></TEI>'
+    assert [json.loads(s)["doc_id"] for s in convert(xml, to="jsonl").splitlines()] == ["a", "b"]
+
+
 def test_vrt_keeps_its_elements_and_sentences(convert):
     vrt = '<doc id="A & B">\n<s n="1">\nEla\tPRON\n.\n&\n<\n&lt;3\n</s>\n</doc>\n'
     vrt += '<doc id="2">\n</doc>\n'

@@ -12,14 +12,12 @@ import pytest
 import toy
 from distributed import Client
 
-from lemmata import workspace
+from lemmata import load, workspace
 from lemmata.cli.main import main
 from lemmata.formats.documents import DocumentReader
 from lemmata.formats.reader import read_corpus
 from lemmata.synth.blocks import blocks
 from lemmata.synth.filtering import excluded_keys, keys
-from lemmata.text.language import load_language
-from lemmata.text.segmenter import Segmenter
 
 
 def text_of(sentence):
@@ -153,20 +151,18 @@ def test_a_seq2seq_teacher_and_min_confidence(cli, seq2seq_model, tmp_path):
 @pytest.mark.parametrize(
     ("layout", "between"), [("paragraphs", " "), ("text", "\n"), ("lines", "\n")]
 )
-def test_blocks_cut_no_sentence(texts, tmp_path, layout, between):
+def test_blocks_cut_no_sentence(texts, hmm_model, tmp_path, layout, between):
     wrapped = [text.replace(" ", "\n", layout == "text") for text in texts]
     (tmp_path / "a").write_text(between.join(wrapped), "utf-8")
-    segmenter = Segmenter(load_language("hu"))
+    segmenter = load(hmm_model).segmenter
     found = list(blocks([tmp_path / "a"], DocumentReader(layout=layout), 1000, segmenter))
     assert len(found) > 5
     assert [segment.text for block in found for segment in block] == wrapped
 
 
-def test_a_corpus_is_excluded_under_any_name(tmp_path):
+def test_a_corpus_is_excluded_under_any_name(hmm_model, tmp_path):
     (tmp_path / "test.txt").write_text("A_DET kutya_N ugat_V ._P\n", "utf-8")
-    excluded = excluded_keys(
-        [tmp_path / "test.txt"], Segmenter(load_language("hu")), DocumentReader()
-    )
+    excluded = excluded_keys([tmp_path / "test.txt"], load(hmm_model).segmenter, DocumentReader())
     assert keys("A kutya ugat.").loose in excluded
 
 

@@ -159,16 +159,16 @@ def _marked_up(
     events: Iterator[Event], layout: Layout, name: str | None
 ) -> Iterator[InputDocument]:
     """Divide a file at the elements that are documents. A named file gets a `<file>` around it."""
-    first: list[Piece] = []  # what stands before the first text or document belongs to it
-    current, has_markup = (0, name), False
+    first: list[Piece] = []  # what stands before the first text belongs to its document
+    current = (0, name)
     for event in events:
         if isinstance(event, DocumentStart):
-            current, has_markup = (0, event.id or name), True
-            break
-        first.append(event)
+            current = (0, event.id or name)
+        else:
+            first.append(event)
         if isinstance(event, str):
             break
-    has_markup |= any(isinstance(piece, Markup) for piece in first)
+    has_markup = any(isinstance(piece, Markup) for piece in first)
     last: list[Piece] = [Boundary()]
     if has_markup and name:
         first.insert(0, Markup(start_tag("file", {"id": name}), 1))

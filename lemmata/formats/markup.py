@@ -125,7 +125,7 @@ class _Element:
     line: int
     has_text: bool  # whether text stands directly in it, or around it, so far
     id: str | None  # its own, or that of the nearest element around it
-    is_document: bool = False
+    is_outermost: bool = False  # of the elements that are documents
     after_field: bool = False  # whether its last child stood apart, as a record's fields do
 
 
@@ -201,8 +201,8 @@ class _Parser:
         element = _Element(name, role, line, among_text, own_id or parent.id)
         is_field = not among_text and not is_inline
         if not self.n_open_sentences:
-            if role == "document" and not self._in_document:
-                self._in_document = element.is_document = True
+            if role == "document" and (own_id or not self._in_document):
+                self._in_document, element.is_outermost = True, not self._in_document
                 self._events.append(DocumentStart(element.id))
             if is_field or (parent.after_field and not among_text):
                 self._boundary(Boundary(role != "sentence", role == "sentence"))
@@ -224,7 +224,7 @@ class _Parser:
         else:
             self._markup(f"</{name}>", -1)
         self.n_open_sentences -= element.role == "sentence"
-        self._in_document &= not element.is_document
+        self._in_document &= not element.is_outermost
         if element.role in ("document", "block", "sentence") and not self.n_open_sentences:
             self._boundary(Boundary(opens_paragraph=element.role != "sentence"))
 

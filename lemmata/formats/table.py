@@ -43,6 +43,8 @@ class Entry(NamedTuple):
 
 
 _Row = tuple[int, str, Entry]  # the line or index, the form, and the entry
+# For a part in lower case: each of its spellings, with a bit for each tag that has that one.
+_PartIndex = dict[str, dict[str, int]]
 
 
 @lru_cache(maxsize=16384)
@@ -107,13 +109,13 @@ class Table:
         tag matches is left out. To refuse only what fits none of several models, resolve once with
         all of their tags, and then for each model without `strict`.
         """
-        tags = tuple(tags)
+        index = _part_index(tuple(tags))
         spellings: dict[frozenset[str], list[frozenset[str]]] = {}
         earliest: dict[tuple[str, frozenset[str]], tuple[int, str]] = {}
         rows = []
         for number, form, entry in self._rows:
             if entry.parts not in spellings:
-                spellings[entry.parts] = _spellings(entry.parts, tags)
+                spellings[entry.parts] = _spellings(entry.parts, index)
             if strict and not spellings[entry.parts]:
                 known = ", ".join(islice(dict.fromkeys(map(category, tags)), _N_EXAMPLES))
                 raise InputError(
@@ -138,18 +140,27 @@ class Table:
         return f"{self._path}, line {number}" if self._path else f"{self.name}[{number}]"
 
 
-def _spellings(parts: frozenset[str], tags: tuple[Tag, ...]) -> list[frozenset[str]]:
+def _spellings(parts: frozenset[str], index: _PartIndex) -> list[frozenset[str]]:
     """Return `parts` if a tag has them, or else each way that a tag spells them in another case."""
-    wanted = frozenset(map(str.casefold, parts))
-    fitting = [(tag, names) for tag, names in _folded_parts(tags) if wanted <= names.keys()]
-    if any(parts <= tag_parts(tag) for tag, _ in fitting):
-        return [parts]
-    return list(dict.fromkeys(frozenset(map(names.__getitem__, wanted)) for _, names in fitting))
+    fitting = {frozenset[str](): -1}  # each spelling so far, with the tags that have it
+    for part in sorted(parts):
+        fitting = {
+            so_far | {spelling}: tags & having
+            for so_far, tags in fitting.items()
+            for spelling, having in index.get(part.casefold(), {}).items()
+            if tags & having
+        }
+    return [parts] if parts in fitting else list(fitting)
 
 
 @lru_cache(maxsize=16)
-def _folded_parts(tags: tuple[Tag, ...]) -> list[tuple[Tag, dict[str, str]]]:
-    return [(tag, {part.casefold(): part for part in sorted(tag_parts(tag))}) for tag in tags]
+def _part_index(tags: tuple[Tag, ...]) -> _PartIndex:
+    index: _PartIndex = {}
+    for at, tag in enumerate(tags):
+        for part in sorted(tag_parts(tag)):
+            spellings = index.setdefault(part.casefold(), {})
+            spellings[part] = spellings.get(part, 0) | 1 << at
+    return index
 
 
 @lru_cache(maxsize=16384)

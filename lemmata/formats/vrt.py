@@ -10,8 +10,7 @@ from lemmata.formats.pieces import Context, DocumentInfo, Markup
 from lemmata.formats.writer import WrittenToken, analysis_columns, one_line, written_tokens
 
 _NO_ANALYSIS = "\t".join([ABSENT] * 4)
-_NOT_IN_NAME = re.compile(r"[^A-Za-z0-9_À-ÖØ-öø-ıĴ-ľŁ-ňŊ-ž]")
-_LINE_BREAK = re.compile(r"\s*[^\S \xa0]\s*")
+_NOT_IN_NAME = re.compile(r"[^A-Za-z0-9_À-ÖØ-öø-ıĴ-ľŁ-ňŊ-žΑ-Ρα-ώА-я一-龥]")
 
 _Line = str | Markup  # a token's, or a tag's
 
@@ -40,12 +39,13 @@ def write_vrt(sentence: Sentence, context: Context) -> str:
 
 
 def _attributes(document: DocumentInfo) -> dict[str, str]:
-    """Return the document's id, and a record's other fields under names that XML and CWB allow."""
+    """Return the document's id, and a record's other fields under names that XML allows."""
     attributes = {"id": document.id or str(document.number)}
     for key, value in document.record.other_fields().items() if document.record else ():
         name = _NOT_IN_NAME.sub("_", key)
-        while name in attributes or not name or name[0].isdigit():
-            name = f"_{name}"
+        name = name if name and not name[0].isdigit() else f"_{name}"
+        while name in attributes:
+            name += f"_{len(attributes)}"
         attributes[name] = value
     return attributes
 
@@ -76,7 +76,7 @@ def _merged(
                 yield tags.popleft()[1]
             cut = tags[0][0] - start if tags and tags[0][0] < end else len(written)
             part = written[done:cut]
-            if part := _LINE_BREAK.sub("", part).strip() if is_exact else one_line(part):
+            if part := one_line("".join(map(str.strip, part.splitlines())) if is_exact else part):
                 yield escape(f"{part}\t{analysis}")
                 analysis = _NO_ANALYSIS
             if (done := cut) >= len(written):
