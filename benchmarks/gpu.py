@@ -23,12 +23,15 @@ MEASURES = ("Tag-Full", "Tag-First", "Lemma-Strict", "Lemma-CI")
 
 
 class Run:
+    """Holds the steps that check a GPU machine."""
+
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._given = arguments
         self._work: Path = arguments.work
         self._deadline = time.monotonic() + 60 * arguments.minutes
 
     def steps(self) -> dict[str, Callable[[], object]]:
+        """Return the steps by name, in order."""
         steps: dict[str, Callable[[], object]] = {"tests": self.tests}
         steps["hmm"] = partial(self.model, "hmm", "--engine=hmm")
         paper = ("--engine=seq2seq", "--preset=paper", "--recipe", self._given.recipe)
@@ -43,6 +46,7 @@ class Run:
         return steps
 
     def python(self, *arguments: object) -> str:
+        """Run a module, and return its output."""
         command = [sys.executable, "-m", *map(str, arguments)]
         left = self._deadline - time.monotonic()
         done = subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=left)
@@ -51,13 +55,16 @@ class Run:
         return done.stdout
 
     def lemmata(self, *arguments: object) -> str:
+        """Run a command of Lemmata on the chosen device."""
         return self.python("lemmata", *arguments, "--device", self._given.device)
 
     def tests(self) -> str:
+        """Run the GPU's tests."""
         chosen = ("-m", "cuda") if self._given.device == "cuda" else ("tests/test_gpu.py",)
         return self.python("pytest", "-q", *chosen).splitlines()[-1]
 
     def model(self, name: str, *options: object) -> dict[str, float]:
+        """Train a model, and return its scores."""
         given, out = self._given, self._work / name
         if not out.exists():
             corpora = ("--language", given.language, "--train", given.train, "--dev", given.dev)
@@ -65,16 +72,19 @@ class Run:
         return self.scores(name)
 
     def scores(self, name: str, *options: str) -> dict[str, float]:
+        """Score a model on the test set."""
         model = ("--model", self._work / name)
         report = json.loads(self.lemmata("evaluate", self._given.test, *model, "--json", *options))
         return {measure: report["scores"]["all"][measure] for measure in MEASURES}
 
     def synth(self) -> str:
+        """Label the raw text."""
         given, work = self._given, self._work
         options = ("--teacher", work / "hmm", "--exclude", given.dev, given.test)
         return self.lemmata("synth", given.raw, *options, "--out", work / "synthetic").strip()
 
     def served(self) -> object:
+        """Ask a real server for one sentence."""
         options = [f"--model={self._work / 'paper'}", f"--device={self._given.device}"]
         with server(options) as (_, address):
             connection = HTTPConnection(address, timeout=120)
@@ -83,12 +93,14 @@ class Run:
         return [" ".join((w["form"], w["lemma"], *w["tags"])) for w in sentence["words"]]
 
     def benchmark(self) -> object:
+        """Run the benchmark's CUDA mode."""
         given = (self._work / "paper", self._work / "paper.run", self._given.dev)
         options = (f"--device={self._given.device}", f"--words={self._given.words}")
         return json.loads(self.python("benchmarks.compare.cuda", *given, *options))
 
 
 def main() -> int:
+    """Take the steps that are left, and return the exit status."""
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("train", "dev", "test", "work"):
         parser.add_argument(name, type=Path, metavar=name.upper())

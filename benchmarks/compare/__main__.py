@@ -23,6 +23,7 @@ SLOW = ("seq2seq", "hmm", "UDPipe 1", "HanTa")  # these get a fifth of the time 
 
 
 def set_up(language: str, corpora: Path, work: Path, iterations: int) -> None:
+    """Write a language's inputs, and train the models that are not bundled."""
     corpus = corpora / CORPORA[language]
     train = next(corpus.glob("train*"))
     if not (work / f"{language}.udpipe").exists():
@@ -56,6 +57,7 @@ def set_up(language: str, corpora: Path, work: Path, iterations: int) -> None:
 
 
 def library(name: str, language: str, work: Path, seconds: float) -> dict[str, float]:
+    """Measure one system as a library, in processes of its own."""
     starts = []
     for limit in [0] * (N_STARTS - 1) + [seconds / 5 if name in SLOW else seconds]:
         command = [sys.executable, "-m", "benchmarks.compare.library", name, language, work, limit]
@@ -68,6 +70,7 @@ def library(name: str, language: str, work: Path, seconds: float) -> dict[str, f
 
 
 def services(engine: str, language: str, work: Path) -> dict[str, float]:
+    """Measure one engine through the command and through the server."""
     model = systems.model_of(engine, language, work)
     options = ["--model", model, "--engine", engine]
     large = work / f"{language}{'-part' * (engine in SLOW)}.txt"
@@ -92,12 +95,14 @@ def services(engine: str, language: str, work: Path) -> dict[str, float]:
 
 
 def opennmt(corpus: Path, work: Path) -> dict[str, dict[str, float]]:
+    """Time `seq2seq` against `onmt_translate`."""
     given = [corpus / "train.conllu.xz", corpus / "test.conllu.xz", work / "opennmt"]
     command = [sys.executable, "-m", "benchmarks.compare.opennmt", *given]
     return json.loads(interfaces.pinned(command, stdout=subprocess.PIPE).communicate()[0])
 
 
 def main() -> None:
+    """Measure the systems that the command line asks for, and report."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("work", type=Path)

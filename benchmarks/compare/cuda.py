@@ -25,22 +25,29 @@ class HalfOnCpu(Hardware):
     torch_device = "cpu"
 
     def has_gpu(self) -> bool:
+        """Pretend that there is a GPU."""
         return True
 
 
 class FloatOnCpu(HalfOnCpu):
+    """Runs the GPU's code on the CPU in float32, as the reference."""
+
     precision = "float32"
 
 
 def opened(model: Path | str, engine: str, hardware: Hardware, free: bool = False) -> Analyzer:
+    """Open an engine of a model on the given hardware."""
     return OpenModel(ModelFolder.open(model), hardware, Search(free)).analyzer(engine)
 
 
 def first(tokens: list[list[str]], n_words: int) -> list[list[str]]:
+    """Return the first sentences, of about `n_words` words."""
     return tokens[: max(1, len(tokens) * n_words // sum(map(len, tokens)))]
 
 
 def speeds(analyzer: Analyzer, tokens: list[list[str]]) -> dict[str, float]:
+    """Time an analyzer on the given sentences."""
+
     def timed(sentences: list[list[str]]) -> float:
         start = time.perf_counter()
         analyzer.analyze_tokens(sentences)
@@ -55,6 +62,7 @@ def speeds(analyzer: Analyzer, tokens: list[list[str]]) -> dict[str, float]:
 
 
 def agreement(model: Path, gpu: Hardware, free: bool, tokens: list[list[str]]) -> dict[str, int]:
+    """Count the analyses that equal those of float32 on the CPU."""
     found, exact = (
         opened(model, "seq2seq", hardware, free).analyze_tokens(tokens).words
         for hardware in (gpu, FloatOnCpu("cuda"))
@@ -65,6 +73,7 @@ def agreement(model: Path, gpu: Hardware, free: bool, tokens: list[list[str]]) -
 
 
 def main() -> None:
+    """Measure each engine on the GPU and on the CPU."""
     import torch
 
     parser = argparse.ArgumentParser(description=__doc__)

@@ -19,12 +19,13 @@ _LARGE_REQUEST_CHARS = 500_000
 
 
 def pinned(command: Sequence[object], n_cores: int = 1, **options: object) -> subprocess.Popen:
+    """Start a command on `n_cores` cores alone."""
     cores = ",".join(map(str, CORES[:n_cores]))
     return subprocess.Popen(["taskset", "-c", cores, *map(str, command)], text=True, **options)
 
 
 def command_line(options: Sequence[str], text: Path, n_cores: int = 1) -> dict[str, float]:
-    """From start to exit."""
+    """Time `lemmata analyze` from start to exit."""
     with TemporaryFile() as output:
         start = time.perf_counter()
         process = pinned(
@@ -40,6 +41,7 @@ def command_line(options: Sequence[str], text: Path, n_cores: int = 1) -> dict[s
 
 @contextmanager
 def server(options: Sequence[str], n_cores: int = 1) -> Iterator[tuple[subprocess.Popen, str]]:
+    """Run `lemmata serve`, and yield its process and address."""
     command = [*LEMMATA, "serve", "--port=0", "--device=cpu", f"--workers={n_cores}", *options]
     with pinned(command, n_cores, stderr=subprocess.PIPE) as process:
         try:
@@ -52,7 +54,7 @@ def server(options: Sequence[str], n_cores: int = 1) -> Iterator[tuple[subproces
 
 
 def post(connection: HTTPConnection, **fields: str) -> tuple[int, float]:
-    """The number of words in the answer, and the time until its last byte had come."""
+    """Send a request. Return the answer's number of words, and the time until its last byte."""
     body, start = json.dumps(fields), time.perf_counter()
     connection.request("POST", "/analyze", body)
     answer = connection.getresponse().read()
@@ -60,7 +62,7 @@ def post(connection: HTTPConnection, **fields: str) -> tuple[int, float]:
 
 
 def http(model: str, engine: str, inputs: dict[str, list[str]], text: str) -> dict[str, float]:
-    """One client, which waits for each answer."""
+    """Time the server with one client, which waits for each answer."""
     size = _LARGE_REQUEST_CHARS
     requests = inputs | {"large": [text[at : at + size] for at in range(0, len(text), size)]}
     figures = {}
@@ -77,7 +79,7 @@ def http(model: str, engine: str, inputs: dict[str, list[str]], text: str) -> di
 
 
 def http_in_parallel(model: str, pages: Sequence[str], n_cores: int) -> float:
-    """Words a second, for eight clients."""
+    """Return the server's words a second, for eight clients."""
     with server(["--model", model], n_cores) as (_, address), ThreadPoolExecutor(8) as clients:
         start = time.perf_counter()
         answers = clients.map(lambda text: post(HTTPConnection(address), text=text), pages)

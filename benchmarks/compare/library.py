@@ -10,11 +10,13 @@ from benchmarks.compare import systems
 
 
 def peak_megabytes(pid: int | str = "self") -> float:
+    """Return the most memory that a process has held."""
     status = Path(f"/proc/{pid}/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) / 1000
 
 
 def main() -> None:
+    """Measure the system that the command line names."""
     name, language, work, seconds = sys.argv[1], sys.argv[2], Path(sys.argv[3]), float(sys.argv[4])
     system = systems.load(name, language, work)
     print(len(system.analyze("Um Test kis 1.")), flush=True)

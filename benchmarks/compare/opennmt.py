@@ -78,6 +78,7 @@ def race(model: Path, checkpoint: Path, tokens: list[list[str]], device: str) ->
 
 
 def main() -> None:
+    """Train the weights, and time both decoders."""
     train, test, work = map(Path, sys.argv[1:])
     work.mkdir(parents=True, exist_ok=True)
     corpus = GoldCorpus.read([train])

@@ -12,6 +12,8 @@ _DECIMALS = {"sentence ms": 2, "start s": 2, "CLI sentence s": 2, "lemma": 1, "U
 
 
 def table(figures: Figures, columns: Sequence[str]) -> str:
+    """Lay out some columns of the figures, with a row for each language and system."""
+
     def cell(measure: str, value: float | None) -> str:
         return "" if value is None else f"{value:,.{_DECIMALS.get(measure, 0)}f}"
 
@@ -26,6 +28,7 @@ def table(figures: Figures, columns: Sequence[str]) -> str:
 
 
 def plot(figures: Figures, path: Path) -> None:
+    """Draw accuracy against speed."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(10, 5.6), layout="constrained")

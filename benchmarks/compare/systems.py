@@ -14,16 +14,20 @@ PEERS["simplemma"] = PEERS["UDPipe 1"]
 
 
 class System(NamedTuple):
+    """Holds the ways to call one lemmatizer."""
+
     analyze: Callable[[str], Words]
     pipe: Callable[[Iterable[str]], Iterator[Words]]
     tag: Callable[[Sequence[str]], Words]  # a sentence's gold words
 
 
 def model_of(engine: str, language: str, work: Path) -> str:
+    """Return the name or folder of the model that has an engine."""
     return str(work / f"hmm-{language}") if engine == "hmm" else language
 
 
 def load(name: str, language: str, work: Path) -> System:
+    """Load Lemmata or a peer by its name."""
     if name in ENGINES:
         return _lemmata(model_of(name, language, work), name)
     if name == "UDPipe 1":
@@ -113,6 +117,7 @@ def _by_text(analyze: Callable[[str], Words], tag: Callable[[Sequence[str]], Wor
 
 
 def train_udpipe(corpus: Path, out: Path, iterations: int) -> None:
+    """Train UDPipe 1 on a corpus."""
     from ufal.udpipe import InputFormat, Sentence, Sentences, Trainer
 
     from lemmata.formats.files import read_lines

@@ -28,6 +28,3 @@ def collect_rarely() -> None:
     """
     gc.freeze()
     gc.set_threshold(100_000)
-
-
-calm_collector = collect_rarely

@@ -29,6 +29,7 @@ class BpeDropout:
         self._rng = rng
 
     def __call__(self, pieces: Sequence[int]) -> list[int]:
+        """Return the pieces, with some split into smaller ones."""
         result: list[int] = []
         for piece in pieces:
             if self._rng.random() < self._rate and self._splits.get(piece):
