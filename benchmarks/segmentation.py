@@ -1,85 +1,108 @@
-"""Segmentation F1 from raw text: python segmentation.py MODEL GOLD.conllu...
+"""Segmentation F1 and speed from raw text: python segmentation.py MODEL GOLD.conllu... [--errors]
 
 Beside the plain CoNLL 2018 figures, it gives them with two properties of the treebanks set aside,
-and the accuracy on the strings of Branco and Silva's Annex B.
+in lower case, and the accuracy on the strings of Branco and Silva's Annex B.
 """
 
+import argparse
 import re
-import sys
+import time
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import lemmata
 from lemmata.formats.reader import read_corpus
-from lemmata.formats.sentence import CorpusSentence
+from lemmata.formats.sentence import CorpusSentence, Token
+from lemmata.scoring.breakdown import f1
 from lemmata.scoring.evaluation import evaluate, raw_text
+from lemmata.text.segmenter import Segmenter
 
 ANNEX_B = re.compile("consigo|desses?|deste|mas|n[ao]s?|nele|pelas?|pelo", re.IGNORECASE)
 CLOSED = re.compile(r"""[.!?…]["'`»”’)\]]*$""")
 
-
-def with_whole_compounds(sentence: CorpusSentence) -> list[list[str]]:
-    """A row for each token, with those that only a hyphen parts joined again."""
-    text, end = sentence.text(), 0
-    forms: list[str] = []
-    for token in sentence.tokens():
-        start = text.index(token.form, end)
-        touches = forms and start == end
-        if touches and re.search(r"\w-$|\w-\w$", text[max(0, start - 2) : start + 1]):
-            forms[-1] += token.form
-        else:
-            forms.append(token.form)
-        end = start + len(token.form)
-    return [[str(number), form, *"_" * 8] for number, form in enumerate(forms, 1)]
+Span = tuple[int, int]
 
 
-def f1(analyzer: lemmata.Analyzer, blocks: list[tuple[list[str], list[list[str]]]]) -> dict:
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / "gold.conllu"
-        lines = ("\n".join([*comments, *map("\t".join, rows)]) for comments, rows in blocks)
-        path.write_text("\n\n".join(lines), "utf-8")
-        return evaluate(analyzer, [path], from_text=True)["f1"]
-
-
-def annex_b(analyzer: lemmata.Analyzer, corpus: list[CorpusSentence]) -> None:
-    found = Counter(
-        span for segment in analyzer.segmenter.sentences(raw_text(corpus)) for span in segment.spans
-    )
-    text, end = raw_text(corpus), 0
-    right: Counter[str] = Counter()
-    total: Counter[str] = Counter()
+def gold_tokens(corpus: list[CorpusSentence], text: str) -> Iterator[tuple[Span, Token]]:
+    """Yield each token of the corpus with its span in `text`."""
+    end = 0
     for token in (token for sentence in corpus for token in sentence.tokens()):
         start = text.index(token.form, end)
         end = start + len(token.form)
-        if ANNEX_B.fullmatch(token.form):
-            for name in {"all", token.form.lower()}:
-                total[name] += 1
-                right[name] += found[start, end] == token.after - token.first
-    for name, n in total.most_common():
-        print(f"Annex B, {name}: {right[name]} of {n} right, {right[name] / n:.2%}")
+        yield (start, end), token
+
+
+def with_whole_compounds(spans: list[Span], text: str) -> set[Span]:
+    """Join the tokens that only a hyphen parts."""
+    joined: list[Span] = []
+    for start, end in spans:
+        touches = joined and start == joined[-1][1]
+        if touches and re.search(r"\w-$|\w-\w$", text[max(0, start - 2) : start + 1]):
+            start = joined.pop()[0]
+        joined.append((start, end))
+    return set(joined)
+
+
+def with_paragraphs(corpus: list[CorpusSentence]) -> tuple[str, set[Span]]:
+    """Return the text with a blank line after each unclosed sentence, and its sentences' spans."""
+    text, spans, is_closed = "", set(), True
+    for sentence in corpus:
+        text += " " if is_closed and not sentence.opens_paragraph else "\n\n"
+        spans.add((len(text), len(text) + len(sentence.text())))
+        text += sentence.text()
+        is_closed = bool(CLOSED.search(sentence.text()))
+    return text, spans
+
+
+def report(name: str, text: str, gold: set[Span], found: set[Span], errors: bool) -> None:
+    """Print an F1, and with `errors` each boundary that is missed or extra."""
+    print(f"{name} {f1(len(gold & found), len(gold), len(found)):.2f}")
+    starts = {start for start, _ in gold}
+    for at in sorted(starts ^ {start for start, _ in found}) if errors else ():
+        place = f"{text[max(0, at - 30) : at]}¶{text[at : at + 20]}"
+        print(f"  {'missed' if at in starts else 'extra '} {place!r}")
+
+
+def words_a_second(segmenter: Segmenter, text: str) -> float:
+    """Time one pass by the processor's clock, so no cache has seen the text."""
+    start = time.process_time()
+    n_words = sum(len(segment.forms) for segment in segmenter.text(text))
+    return n_words / (time.process_time() - start)
 
 
 def main() -> None:
-    analyzer = lemmata.load(sys.argv[1])
-    corpus = list(read_corpus(map(Path, sys.argv[2:])))
-    plain = f1(analyzer, [(s.comments, s.rows) for s in corpus])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model")
+    parser.add_argument("gold", nargs="+", type=Path)
+    parser.add_argument("--errors", action="store_true")
+    options = parser.parse_args()
+    analyzer = lemmata.load(options.model, threads=1)
+    segmenter, corpus = analyzer.segmenter, list(read_corpus(options.gold))
+    text = raw_text(corpus)
+    print(f"{words_a_second(segmenter, text):,.0f} words a second")
+    plain = evaluate(analyzer, options.gold, from_text=True)["f1"]
     print(*(f"{name} {plain[name]:.2f}" for name in ("Tokens", "Words", "Sentences")), sep="  ")
 
-    joined = f1(analyzer, [(s.comments, with_whole_compounds(s)) for s in corpus])
-    print(f"with hyphenated compounds whole: Tokens {joined['Tokens']:.2f}")
-
-    unclosed = [not CLOSED.search(sentence.text()) for sentence in corpus]
-    marked = [
-        (["# newpar"] * follows + sentence.comments, sentence.rows)
-        for sentence, follows in zip(corpus, [False, *unclosed], strict=False)
-    ]
-    print(
-        f"with a paragraph break after the {sum(unclosed)} of {len(corpus)} sentences that have "
-        f"no closing mark: Sentences {f1(analyzer, marked)['Sentences']:.2f}"
-    )
+    tokens = dict(gold_tokens(corpus, text))
+    n_words = Counter(span for segment in segmenter.text(text) for span in segment.spans)
+    whole = [with_whole_compounds(list(spans), text) for spans in (tokens, n_words)]
+    report("with hyphenated compounds whole: Tokens", text, *whole, options.errors)
     if analyzer.card.language == "pt":
-        annex_b(analyzer, corpus)
+        right = [
+            n_words[span] == token.after - token.first
+            for span, token in tokens.items()
+            if ANNEX_B.fullmatch(token.form)
+        ]
+        print(f"Annex B: {sum(right)} of {len(right)} right, {sum(right) / len(right):.2%}")
+
+    text, gold = with_paragraphs(corpus)
+    for name, variant in (
+        ("with a paragraph break after each sentence that has no closing mark", text),
+        ("the same in lower case", text.replace("İ", "i").lower()),
+    ):
+        found = {(s.start, s.start + len(s.text)) for s in segmenter.text(variant)}
+        report(f"{name}: Sentences", variant, gold, found, options.errors)
 
 
 if __name__ == "__main__":

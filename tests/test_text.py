@@ -38,7 +38,7 @@ CASES = [
         "pt",
         "Ela cantou no Pav. Rosa Mota em Maio|. ¶ 300 fãs vão ter|. ¶ Ligue para o tel. 555-0100|.",
     ),
-    ("pt", "Chuva atrasa as obras ¶ A câmara lê o jornal O Globo e toma vitamina A com água|."),
+    ("pt", "Vi o filme A noite é longa|, li o jornal O Globo e tomei vitamina A com água|."),
     ("pt", "– Vens|? – Maria sorriu|. ¶ – Vou|."),
     ("xx", "See (|https://a.org/x_(y)?p=1|)|, a.b@c.org|, #tag and @me|. ¶ Go 👩🏽‍🍳|🇭🇺 now|!"),
     ("xx", "你好|。 ¶ 再见|。"),
@@ -182,8 +182,9 @@ def test_a_contraction_is_a_multiword_token_but_a_given_token_is_not(cli, pt_mod
     rows = [
         line.split("\t")
         for line in cli("analyze", "--model", pt_model, "--text", "Gosto do.").out.splitlines()
+        if not line.startswith("#")
     ]
-    assert [(row[0], row[1], row[9]) for row in rows[3:6]] == [
+    assert [(row[0], row[1], row[9]) for row in rows[1:4]] == [
         ("2-3", "do", "SpaceAfter=No"),
         ("2", "de", "_"),
         ("3", "o", "_"),

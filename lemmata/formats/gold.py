@@ -5,7 +5,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,13 +17,15 @@ from lemmata.formats.sentence import CorpusSentence, Token
 
 
 class GoldWord(NamedTuple):
+    """A word of a corpus, with its form and lemma normalized."""
+
     form: str
     lemma: str
     tag: Tag
 
 
 def gold_words(sentence: CorpusSentence) -> list[GoldWord]:
-    """A word without a lemma is its own."""
+    """Return a sentence's words. One without a lemma is its own."""
     return [
         GoldWord(normalize(form), normalize(form if lemma == ABSENT else lemma), tag)
         for form, (lemma, tag) in zip(sentence.forms, sentence.analyses, strict=True)
@@ -32,27 +34,43 @@ def gold_words(sentence: CorpusSentence) -> list[GoldWord]:
 
 @dataclass(frozen=True)
 class GoldCorpus:
+    """The sentences of a corpus, and what it shows of how they were written."""
+
     sentences: list[list[GoldWord]]
     counts: Counter[GoldWord]
     contractions: dict[int, list[Token]]  # by the index of their sentence
+    texts: dict[int, str] = field(default_factory=dict)  # of the sentences whose spacing is given
+    paragraphs: set[int] = field(default_factory=set)  # the sentences that open one
 
     @classmethod
     def read(cls, paths: Iterable[Path], encoding: str = "utf-8") -> "GoldCorpus":
+        """Read corpus files as one corpus."""
         paths = list(paths)
         shared: dict[GoldWord, GoldWord] = {}
         sentences = []
-        contractions = {}
+        contractions, texts, paragraphs = {}, {}, set()
         for index, sentence in enumerate(read_corpus(paths, encoding)):
             if found := sentence.contractions.values():
                 contractions[index] = [t._replace(form=normalize(t.form)) for t in found]
+            if len((text := sentence.text()).split()) < len(sentence.tokens()):
+                texts[index] = normalize(text)
+            if sentence.opens_paragraph:
+                paragraphs.add(index)
             sentences.append([shared.setdefault(word, word) for word in gold_words(sentence)])
         if not any(set(word.tag) != {ABSENT} for word in shared):
             raise InputError(f"no tagged words in {', '.join(map(str, paths))}")
-        return cls(
-            sentences, Counter(word for sentence in sentences for word in sentence), contractions
-        )
+        counts = Counter(word for sentence in sentences for word in sentence)
+        return cls(sentences, counts, contractions, texts, paragraphs)
+
+    def token_forms(self, index: int) -> list[str]:
+        """Return a sentence's forms, with each contraction in place of its words."""
+        forms = [word.form for word in self.sentences[index]]
+        for first, after, form in reversed(self.contractions.get(index, [])):
+            forms[first:after] = [form]
+        return forms
 
     def checksum(self) -> str:
+        """Return a digest of the words and their analyses."""
         digest = hashlib.sha256()
         for sentence in self.sentences:
             digest.update(json.dumps(sentence).encode())
@@ -65,7 +83,7 @@ class GoldCorpus:
         return [[word.form for word in words] for words in sentences], gold
 
     def tags(self) -> list[Tag]:
-        """Commonest first."""
+        """Return the corpus's tags, commonest first."""
         counts: Counter[Tag] = Counter()
         for word, count in self.counts.items():
             counts[word.tag] += count

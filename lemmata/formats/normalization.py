@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Self
 
 import regex
 
@@ -12,6 +13,22 @@ INVISIBLE = "\u00ad\u200b\u2060\ufeff"
 _WITHOUT_INVISIBLE = dict.fromkeys(map(ord, INVISIBLE))
 _ANY_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _MANY_MARKS = regex.compile(r"\p{M}{30,}+")  # more than Unicode's stream-safe text allows
+
+
+class HyphenatedForm(str):
+    """A form as it is written across a line's end. `joined` is the word that it spells.
+
+    Only the segmenter can tell `Ent-/scheidung` from `quarta-/feira`, so the form carries its word.
+    """
+
+    joined: str
+
+    @classmethod
+    def of(cls, written: str, joined: str) -> Self:
+        """Return the written form, which `normalize` turns into `joined`."""
+        form = cls(written)
+        form.joined = joined
+        return form
 
 
 def nfc(text: str) -> str:
@@ -32,6 +49,8 @@ def _in_canonical_order(marks: regex.Match[str]) -> str:
 
 def normalize(text: str) -> str:
     """Return the spelling under which models learn and look up a form or lemma."""
+    if isinstance(text, HyphenatedForm):
+        text = text.joined
     if text.isascii():
         return text
     return nfc(text.translate(_WITHOUT_INVISIBLE)) or text
@@ -44,4 +63,6 @@ def is_clean(text: str) -> bool:
 
 def normalized_forms(forms: Sequence[str]) -> Sequence[str]:
     """Normalize a sentence's forms. Most need no change, and one look at the whole tells."""
-    return forms if is_clean(" ".join(forms)) else list(map(normalize, forms))
+    text = " ".join(forms)
+    is_unbroken = "\n" not in text and "\r" not in text
+    return forms if is_unbroken and is_clean(text) else list(map(normalize, forms))

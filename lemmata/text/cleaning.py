@@ -1,36 +1,42 @@
 """Text without its invisible differences, and the way back to offsets in the text as it came."""
 
-import unicodedata
 from bisect import bisect_right
+from collections.abc import Iterable
+from heapq import merge
 
 import regex
 
-from lemmata.formats.normalization import INVISIBLE, is_clean
+from lemmata.formats.normalization import INVISIBLE, is_clean, nfc
+from lemmata.text.tokens import Span
 
 _BOM = "\ufeff"
-_CHANGEABLE = regex.compile(rf"[{INVISIBLE}]++|\p{{L}}\p{{M}}{{1,8}}")
+_CHANGEABLE = regex.compile(rf"[{INVISIBLE}]|\p{{L}}\p{{M}}{{1,8}}")
 
 
 class CleanText:
-    """`text` has composed accents, and no soft hyphen, zero-width space or BOM."""
+    """`text` has composed accents, no invisible character, and nothing of the spans `left_out`."""
 
-    def __init__(self, original: str) -> None:
+    def __init__(self, original: str, left_out: Iterable[Span]) -> None:
         self._original = original
         # From `_positions[i]` on, an offset in the original is larger by `_shifts[i]`.
         self._positions, self._shifts = [0], [0]
-        self.text = original
-        if not is_clean(original):
-            self.text = _CHANGEABLE.sub(self._replace, original)
+        matches = () if is_clean(original) else _CHANGEABLE.finditer(original)
+        changes = merge(
+            ((*match.span(), nfc(match[0].strip(INVISIBLE))) for match in matches),
+            ((start, end, "") for start, end in left_out),
+        )
+        parts: list[str] = []
+        done = 0
+        for start, end, clean in changes:
+            parts += original[done:start], clean
+            if shift := end - max(start, done) - len(clean):  # both may cover one soft hyphen
+                self._shifts.append(self._shifts[-1] + shift)
+                self._positions.append(end - self._shifts[-1])
+            done = end
+        self.text = "".join([*parts, original[done:]]) if parts else original
 
-    def _replace(self, match: regex.Match[str]) -> str:
-        clean = "" if match[0][0] in INVISIBLE else unicodedata.normalize("NFC", match[0])
-        if len(clean) != len(match[0]):
-            self._shifts.append(self._shifts[-1] + len(match[0]) - len(clean))
-            self._positions.append(match.end() - self._shifts[-1])
-        return clean
-
-    def original_spans(self, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        """An invisible character goes with the token that it touches; a BOM goes with none."""
+    def original_spans(self, spans: list[Span]) -> list[Span]:
+        """Map back. An invisible character, but no BOM, goes with a token that it touches."""
         if len(self._positions) == 1:
             return spans
         original, mapped = self._original, []
@@ -42,7 +48,7 @@ class CleanText:
             taken = end
             while original[start] == _BOM:
                 start += 1
-            while original[end - 1] == _BOM:
+            while original[end - 1] == _BOM or original[end - 1].isspace():
                 end -= 1
             mapped.append((start, end))
         return mapped

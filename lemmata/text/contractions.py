@@ -4,10 +4,13 @@ Most are split by rule. A string that may also be one word is first tagged among
 a tagger that knows a contraction as one token with a composite tag such as ADP+DET.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import copy
 from functools import lru_cache
+from itertools import compress
 from typing import Self
 
+import regex
 from pydantic import BaseModel
 
 from lemmata.hmm.engine import HmmEngine
@@ -15,9 +18,11 @@ from lemmata.hmm.transitions import Transitions
 from lemmata.lemmas.candidates import MAX_WORD_CHARS, CandidateGenerator
 from lemmata.lemmas.dictionary import Dictionary
 from lemmata.model.folder import ModelFolder
-from lemmata.text.language import Clitics, Language
+from lemmata.text.language import Rules, plain_marks, spelling
+from lemmata.text.lexicon import Lexicon
+from lemmata.text.tokens import IsWord, any_of, in_any_case
 
-HABITS_FILE = "contractions/habits.json"
+CONTRACTIONS_FILE = "contractions/rules.json"
 TAGGER_DICTIONARY_FILE = "contractions/dictionary.json.xz"
 TAGGER_TRANSITIONS_FILE = "contractions/transitions.npz"
 COMPOSITE = "+"  # the XPOS of a composite tag
@@ -25,12 +30,15 @@ COMPOSITE = "+"  # the XPOS of a composite tag
 _CONTEXT = 1  # tokens each side; more were slower and no better on held-out Bosque sentences
 _NAME_CONTEXT = 2
 _BEAM = 3
-_TAGGER_CACHE = 2048
+_TAGGER_CACHE = 1 << 13
+_SPLIT_CACHE = 1 << 15
+_MAX_REWRITES = 4  # of one token
 
 Words = tuple[str, ...]
+Categories = Callable[[str], set[str]]  # the UPOS values that the dictionary has for a form
 
 
-class Habits(BaseModel):
+class ContractionRules(BaseModel):
     """How a model's training corpus treats contractions. Everything is in lower case."""
 
     follows_lists: bool  # False if it keeps the language's listed contractions whole
@@ -40,82 +48,96 @@ class Habits(BaseModel):
     enclitics: dict[str, tuple[Words, list[str]]]
 
 
-def spelling(token: str) -> str:
-    return token.lower().replace("’", "'").replace("‑", "-").replace("‐", "-")
-
-
 class Splitter:
+    """Finds the words of the tokens that have several."""
+
     def __init__(
         self,
-        language: Language,
-        habits: Habits,
-        dictionary: Dictionary,
-        tagger: CandidateGenerator | None,
-        transitions: Transitions | None,
+        rules: Rules,
+        learnt: ContractionRules,
+        is_word: IsWord,
+        categories: Categories,
+        tagger: CandidateGenerator | None = None,
+        transitions: Transitions | None = None,
     ) -> None:
-        self._language = language if habits.follows_lists else Language()
-        self._splits = habits.splits | self._language.contractions
-        self._enclitics = {} if self._language.clitics else habits.enclitics
-        self._dictionary = dictionary
+        rules = rules if learnt.follows_lists else Rules()
+        self._listed = learnt.splits | rules.contractions
+        self._splits = [(regex.compile(split.pattern), split) for split in rules.splits]
+        self._any_split = regex.compile(any_of(split.pattern for split in rules.splits))
+        self._enclitics = learnt.enclitics
+        self._endings = tuple(sorted(learnt.enclitics, key=len, reverse=True))
+        self._is_word, self._categories = is_word, categories
+        self._lexicon = Lexicon()
         self._tagger = HmmEngine(transitions, tagger, _BEAM) if tagger and transitions else None
         # Tagging is skipped where the tagger would have no one-word reading to choose.
         self._ambiguous = frozenset(
             form
-            for form in habits.ambiguous
+            for form in learnt.ambiguous
             if not tagger
             or any(a.tag.xpos != COMPOSITE for a in tagger.candidates(form).log_priors)
         )
-        self._words = lru_cache(maxsize=1 << 13)(self._split)
+        self._words = lru_cache(maxsize=_SPLIT_CACHE)(self._split)
 
     @classmethod
-    def load(cls, folder: ModelFolder, language: Language, dictionary: Dictionary) -> Self | None:
-        """None for a model that splits nothing."""
-        if HABITS_FILE not in folder.card.files:
+    def load(
+        cls, folder: ModelFolder, rules: Rules, is_word: IsWord, categories: Categories
+    ) -> Self | None:
+        """Open a model's splitter, or return None for a model that splits nothing."""
+        if not folder.has(CONTRACTIONS_FILE):
             return None
-        habits = Habits.model_validate_json(folder.read(HABITS_FILE))
-        if TAGGER_DICTIONARY_FILE not in folder.card.files:
-            return cls(language, habits, dictionary, None, None)
+        learnt = ContractionRules.model_validate_json(folder.read(CONTRACTIONS_FILE))
+        if not folder.has(TAGGER_DICTIONARY_FILE):
+            return cls(rules, learnt, is_word, categories)
         tokens = Dictionary.from_bytes(folder.read(TAGGER_DICTIONARY_FILE))
         transitions = Transitions.from_bytes(folder.read(TAGGER_TRANSITIONS_FILE), tokens.tags)
         tagger = CandidateGenerator(tokens, n_cached=_TAGGER_CACHE)
-        return cls(language, habits, dictionary, tagger, transitions)
+        return cls(rules, learnt, is_word, categories, tagger, transitions)
+
+    def with_lexicon(self, lexicon: Lexicon) -> Self:
+        """Return a splitter that leaves the lexicon's forms whole."""
+        splitter = copy(self)
+        splitter._lexicon = lexicon
+        return splitter
 
     def split(self, tokens: Sequence[str]) -> dict[int, Words]:
-        """The words of each token of a sentence that has several, by the token's place."""
+        """Return the words of each token of a sentence that has several, by the token's place."""
+        short = tokens
+        if max(map(len, tokens), default=0) > MAX_WORD_CHARS:  # too long for a word or the cache
+            short = [token if len(token) <= MAX_WORD_CHARS else "" for token in tokens]
+        found = list(map(self._words, short))
         return {
             at: words
-            for at, token in enumerate(tokens)
-            if len(token) <= MAX_WORD_CHARS
-            and (words := self._words(token))
-            and not self._is_one_word(tokens, at)
+            for at, words in compress(enumerate(found), found)
+            if words and not self._is_one_word(tokens, at)
         }
 
     def _is_one_word(self, tokens: Sequence[str], at: int) -> bool:
         token = tokens[at]
-        first = max(0, at - _CONTEXT)
-        if token.isupper() and len(token) > 1 and "-" not in token:
+        if self._lexicon.parts and token in self._lexicon:
+            return True
+        if token.isupper() and len(token) > 1 and token.isalpha():
             # DOS or AM among words in lower case is a name.
             around = tokens[max(0, at - _NAME_CONTEXT) : at + _NAME_CONTEXT + 1]
             words = [near for near in around if near[0].isalpha()]
             if 2 * sum(map(str.islower, words)) >= len(words):
                 return True
-        if spelling(token) not in self._ambiguous:
+        if (token.lower() if token.isalpha() else spelling(token)) not in self._ambiguous:
             return False
         if not self._tagger:
             return True
+        first = max(0, at - _CONTEXT)
         window = list(map(spelling, tokens[first : at + _CONTEXT + 1]))
         ranking = self._tagger.analyze([window])[at - first].ranking
         return sum(p if analysis.tag.xpos != COMPOSITE else -p for analysis, p in ranking) > 0
 
     def _split(self, token: str) -> Words | None:
-        lower = spelling(token)
-        words = self._splits.get(lower)
-        if not words and "-" in lower and self._language.clitics:
-            # A capital after the hyphen marks a name, as in Série-A.
-            is_name = not token.isupper() and token.replace("‑", "-").rpartition("-")[2].istitle()
-            words = None if is_name else _cut_clitics(lower, self._language.clitics)
-        elif not words and self._enclitics and not self._dictionary.lookup(lower):
-            words = self._cut_learned(lower)
+        plain = token if token.isalpha() else plain_marks(token)
+        lower = plain.lower()
+        words = (
+            self._listed.get(lower)
+            or self._rewritten(lower if token.isupper() else plain)
+            or self._cut_enclitic(lower)
+        )
         if not words or token.islower():
             return words
         if token.isupper() and len(token) > 1:
@@ -124,34 +146,37 @@ class Splitter:
         first = token[: len(first)] if lower.startswith(first) else first.capitalize()
         return (first, *words[1:])
 
-    def _cut_learned(self, token: str) -> Words | None:
-        """An unknown token that is a known word of the right kind, and then an enclitic."""
-        for cut in range(2, len(token)):
-            if found := self._enclitics.get(token[cut:]):
-                words, kinds = found
-                if any(a.tag.upos in kinds for a in self._dictionary.lookup(token[:cut])):
-                    return (token[:cut], *words)
-        return None
-
-
-def _cut_clitics(token: str, clitics: Clitics) -> Words | None:
-    """`vê-las` is `vê las`, and `afirmá-lo-ia` is `afirmaria lo`, as in Bosque."""
-    parts = token.split("-")
-    ending = parts.pop() if len(parts) > 2 and parts[-1] in clitics.endings else ""
-    pronouns: Words = ()
-    while len(parts) > 1 and (
-        parts[-1] in clitics.pronouns
-        or parts[-1] in clitics.fused
-        or (pronouns and parts[-1] in clitics.shortened)
-    ):
-        part = parts.pop()
-        part = clitics.shortened.get(part, part) if pronouns else part
-        pronouns = (*clitics.fused.get(part, [part]), *pronouns)
-    verb = "-".join(parts)
-    if not (pronouns and len(verb) > 1 and verb.replace("-", "").isalpha()):
-        return None
-    if ending:
-        if verb[-1] not in clitics.stem_ends:
+    def _rewritten(self, token: str) -> Words | None:
+        """Apply the rules' `splits` to a token, and again to the first word that they give."""
+        if not self._any_split.fullmatch(token):
             return None
-        verb = verb[:-1] + clitics.stem_ends[verb[-1]] + ending
-    return (verb, *pronouns)
+        words = [token]
+        for _ in range(_MAX_REWRITES):
+            if not (parts := self._rewritten_once(words[0])):
+                break
+            words[:1] = parts
+        return tuple(map(str.lower, words)) if len(words) > 1 else None
+
+    def _rewritten_once(self, token: str) -> list[str]:
+        for pattern, split in self._splits:
+            if (match := pattern.fullmatch(token)) and (words := match.expand(split.words).split()):
+                if not split.ask_dictionary:
+                    return words
+                if self._is_word(words[0].lower()) and not in_any_case(self._is_word, token):
+                    return words
+        return []
+
+    def _cut_enclitic(self, token: str) -> Words | None:
+        """Cut a learnt ending off a token that is no word.
+
+        An ending of letters alone must follow a known word of the right category.
+        """
+        if not token.endswith(self._endings) or self._is_word(token):
+            return None
+        for ending in filter(token.endswith, self._endings):
+            host, (words, categories) = token.removesuffix(ending), self._enclitics[ending]
+            if "'" in ending and host[-1:].isalnum():
+                return (host, *words)
+            if len(host) > 1 and self._categories(host).intersection(categories):
+                return (host, *words)
+        return None

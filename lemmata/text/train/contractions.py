@@ -9,22 +9,22 @@ from lemmata.hmm.train import learn_transitions
 from lemmata.lemmas.dictionary import Dictionary
 from lemmata.text.contractions import (
     COMPOSITE,
-    HABITS_FILE,
+    CONTRACTIONS_FILE,
     TAGGER_DICTIONARY_FILE,
     TAGGER_TRANSITIONS_FILE,
-    Habits,
+    ContractionRules,
     Words,
-    spelling,
 )
-from lemmata.text.language import Language
+from lemmata.text.language import Rules, spelling
 
 _MIN_ENCLITIC_HOSTS = 3
+_MAX_SLIP_SHARE = 0.05
 _MIN_READING_SHARE = 0.02  # what a listed reading counts for at least, among a string's uses
 
 
-def contraction_files(corpus: GoldCorpus, language: Language) -> dict[str, bytes]:
-    """Nothing, if neither the corpus nor the language's lists split anything."""
-    if not (corpus.contractions or language.contractions):
+def contraction_files(corpus: GoldCorpus, rules: Rules) -> dict[str, bytes]:
+    """Return the splitter's files, or none if neither the corpus nor the rules split anything."""
+    if not (corpus.contractions or rules.contractions or rules.splits):
         return {}
     tokens = _as_tokens(corpus)
     whole: Counter[str] = Counter()
@@ -40,22 +40,23 @@ def contraction_files(corpus: GoldCorpus, language: Language) -> dict[str, bytes
             if token.startswith(host) and token != host:
                 hosts[token.removeprefix(host), tuple(rest)].add((host, words[0].tag.upos))
 
-    plain = language.contractions.keys() - language.ambiguous.keys()
+    plain = rules.contractions.keys() - rules.ambiguous.keys()
     follows_lists = sum(whole[s] for s in plain) <= sum(
         ways[s].total() for s in plain & ways.keys()
     )
-    listed = language.contractions if follows_lists else {}
-    # A string that is usually whole and was split once is a slip.
+    listed = rules.contractions if follows_lists else {}
+    # A string that is usually whole and was seldom split is a slip, such as `your` for `you're`.
     splits = {
         token: counts.most_common(1)[0][0]
         for token, counts in sorted(ways.items())
-        if token not in listed and (counts.total() > 1 or not whole[token])
+        if token not in listed
+        and counts.total() > min(whole[token], 2 + _MAX_SLIP_SHARE * whole[token])
     }
-    if not (splits or listed):
+    if not (splits or listed or (follows_lists and rules.splits)):
         return {}
-    readings = {s: parts for s, parts in language.ambiguous.items() if s in listed}
+    readings = {s: parts for s, parts in rules.ambiguous.items() if s in listed}
     has_tagger = bool(corpus.contractions)
-    habits = Habits(
+    learnt = ContractionRules(
         follows_lists=follows_lists,
         splits=splits,
         ambiguous=[s for s in (*splits, *readings) if whole[s] or (has_tagger and readings.get(s))],
@@ -63,10 +64,12 @@ def contraction_files(corpus: GoldCorpus, language: Language) -> dict[str, bytes
             ending: (rest, sorted({upos for _, upos in seen}))
             for (ending, rest), seen in sorted(hosts.items(), key=lambda item: len(item[1]))
             if len(seen) >= _MIN_ENCLITIC_HOSTS
+            and _is_productive(ending, len(seen), whole)
+            and not (follows_lists and rules.splits and "-" in ending)
         },
     )
-    files = {HABITS_FILE: habits.model_dump_json().encode()}
-    if habits.ambiguous and has_tagger:
+    files = {CONTRACTIONS_FILE: learnt.model_dump_json().encode()}
+    if learnt.ambiguous and has_tagger:
         transitions = learn_transitions(tokens)
         files[TAGGER_TRANSITIONS_FILE] = transitions.to_bytes()
         counts = tokens.counts + _listed_readings(tokens, readings)
@@ -74,8 +77,14 @@ def contraction_files(corpus: GoldCorpus, language: Language) -> dict[str, bytes
     return files
 
 
+def _is_productive(ending: str, n_hosts: int, whole: Counter[str]) -> bool:
+    """Tell whether a word and this ending are more often two words than one, unlike `dog` + `s`."""
+    simple = (form for form, n in whole.items() if n and form.endswith(ending))
+    return sum(whole[form.removesuffix(ending)] > 0 for form in simple) <= n_hosts
+
+
 def _as_tokens(corpus: GoldCorpus) -> GoldCorpus:
-    """The corpus in lower case, with each contraction one token."""
+    """Return the corpus in lower case, with each contraction one token."""
     sentences = []
     for index, words in enumerate(corpus.sentences):
         tokens = list(words)
@@ -90,14 +99,14 @@ def _as_tokens(corpus: GoldCorpus) -> GoldCorpus:
     return GoldCorpus(sentences, Counter(token for tokens in sentences for token in tokens), {})
 
 
-def _listed_readings(tokens: GoldCorpus, readings: dict[str, frozenset[str]]) -> Counter[GoldWord]:
-    """Counts that give each listed string both of its readings, which a corpus may lack."""
+def _listed_readings(tokens: GoldCorpus, readings: dict[str, tuple[str, ...]]) -> Counter[GoldWord]:
+    """Return counts that give each listed string both of its readings, which a corpus may lack."""
     tags = tokens.tags()
     composite = next(tag for tag in tags if tag.xpos == COMPOSITE)
     extra: Counter[GoldWord] = Counter()
     for form, parts in readings.items():
         seen = {token.tag: n for token, n in tokens.counts.items() if token.form == form}
-        simple = next((t for t in tags if t.xpos != COMPOSITE and parts <= tag_parts(t)), None)
+        simple = next((t for t in tags if t.xpos != COMPOSITE and tag_parts(t) >= {*parts}), None)
         least = 1 + int(_MIN_READING_SHARE * sum(seen.values()))
         if parts and simple and simple not in seen:
             extra[GoldWord(form, form, simple)] = least
