@@ -163,15 +163,10 @@ def test_the_text_comment_holds_only_the_tokens(analyze):
 
 
 @pytest.mark.parametrize("to", ["conllu", "vertical", "vrt", "csv", "table"])
-def test_a_line_break_in_a_form_breaks_no_line(hmm_model, to):
-    pipeline = Pipeline([lemmata.load(hmm_model)], WRITERS[to])
-
-    def written(form):
-        [[item]] = pipeline.slices(DocumentReader("text").text("ku-!tya", "text"), 9)
-        item = item._replace(segment=item.segment._replace(text=form, forms=[form], spans=[(0, 7)]))
-        return pipeline.write([item], pipeline.analyze([item])).splitlines()
-
-    assert len(written("ku-\ntya")) == len(written("kutya"))
+def test_a_word_hyphenated_at_a_line_end_is_written_joined(analyze, to):
+    out = analyze({"a.txt": "A ku-\r\ntya lát."}, "a.txt", "--to", to).out
+    whole = analyze({"a.txt": "A kutya    lát."}, "a.txt", "--to", to).out
+    assert out.replace(",2,10,", ",2,7,") == whole  # but for its span, in CSV
 
 
 def test_output_is_written_whole_or_not_at_all(analyze, tmp_path):

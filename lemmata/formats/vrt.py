@@ -7,7 +7,13 @@ from collections.abc import Iterator, Sequence
 from lemmata.document import ABSENT, Sentence
 from lemmata.formats.markup import escape, start_tag
 from lemmata.formats.pieces import Context, DocumentInfo, Markup
-from lemmata.formats.writer import WrittenToken, analysis_columns, one_line, written_tokens
+from lemmata.formats.writer import (
+    WrittenToken,
+    analysis_columns,
+    one_line,
+    token_form,
+    written_tokens,
+)
 
 _NO_ANALYSIS = "\t".join([ABSENT] * 4)
 _NOT_IN_NAME = re.compile(r"[^A-Za-z0-9_À-ÖØ-öø-ıĴ-ľŁ-ňŊ-žΑ-Ρα-ώА-я一-龥]")
@@ -75,8 +81,11 @@ def _merged(
             while tags and tags[0][0] <= start + done:
                 yield tags.popleft()[1]
             cut = tags[0][0] - start if tags and tags[0][0] < end else len(written)
-            part = written[done:cut]
-            if part := one_line("".join(map(str.strip, part.splitlines())) if is_exact else part):
+            if is_exact:
+                part = one_line("".join(map(str.strip, written[done:cut].splitlines())))
+            else:
+                part = token_form(written, words)
+            if part:
                 yield escape(f"{part}\t{analysis}")
                 analysis = _NO_ANALYSIS
             if (done := cut) >= len(written):

@@ -22,7 +22,7 @@ WrittenToken = tuple[int, int, str, list[Word]]  # its start, its end, its text 
 
 
 def one_line(form: str) -> str:
-    """Return a form or lemma for a format of lines: a word broken at a line's end is joined."""
+    """Return a form or lemma without the tabs and line breaks that a given token may hold."""
     if form.isprintable() or not _BREAK.search(form):
         return form
     return " ".join(normalize(form).split()) or ABSENT
@@ -35,6 +35,11 @@ def written_tokens(sentence: Sentence) -> list[WrittenToken]:
         (start, end, text[start - offset : end - offset], list(words))
         for (start, end), words in groupby(sentence.words, _SPAN)
     ]
+
+
+def token_form(written: str, words: Sequence[Word]) -> str:
+    """Return a token on one line. A word's form is joined already where a line's end broke it."""
+    return one_line(words[0].form if len(words) == 1 else written)
 
 
 def analysis_columns(word: Word) -> tuple[str, str, str, str]:
@@ -51,7 +56,7 @@ def as_conllu(sentence: Sentence, name: object) -> str:
     text = []  # made of the tokens, since the format allows nothing else between them
     number = 0
     for _, end, written, words in tokens:
-        written = one_line(written if len(words) > 1 else words[0].form)
+        written = token_form(written, words)
         misc = "SpaceAfter=No" if end in starts else ABSENT
         text.append(written if end in starts else f"{written} ")
         if len(words) > 1:
