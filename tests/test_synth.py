@@ -172,7 +172,9 @@ def test_synth_reads_files_as_analyze_does_and_excludes_from_a_pipe(
     unique = list(dict.fromkeys(texts))[:30]
     raw = tmp_path / "raw"
     raw.mkdir()
-    (raw / "a.txt").write_text(textwrap.fill(" ".join(unique[:20]), 25), "utf-8")
+    wrapped = textwrap.fill(" ".join(unique[:20]), 25)
+    assert "madár" in " ".join(unique[1:20:2])
+    (raw / "a.txt").write_text(wrapped.replace("madár", "ma-\ndár"), "utf-8")
     (raw / "b.txt").write_text(cli("analyze", "--text", " ".join(unique[20:25])).out, "utf-8")
     (raw / "c.jsonl").write_text("".join(json.dumps({"text": t}) + "\n" for t in unique[25:]))
     reading, writing = os.pipe()

@@ -7,6 +7,7 @@ is left. Shard n depends only on blocks 0 to n, so no order of events changes it
 import gzip
 import hashlib
 import json
+import pickle
 import re
 import zlib
 from collections import Counter
@@ -17,7 +18,6 @@ from pathlib import Path
 from typing import Any
 
 from distributed import Client, Future
-from pydantic_core import to_json
 
 from lemmata import __version__
 from lemmata.errors import InputError
@@ -137,7 +137,7 @@ def _shards(
             path = job.out / f"{index:06}.conllu.gz"
             labelled = None
             if not path.exists():
-                arguments = (to_json(fresh), teacher, index, job.settings.min_confidence)
+                arguments = (pickle.dumps(fresh), teacher, index, job.settings.min_confidence)
                 labelled = client.submit(worker.label, *arguments, pure=False)
             yield sum(len(segment.text) + 1 for segment in block), path, labelled
 

@@ -1,8 +1,8 @@
 """What runs on a Dask worker. Workers need Lemmata, but no file of the job's."""
 
 import gzip
-import json
 import logging
+import pickle
 import threading
 from collections.abc import Mapping
 from pathlib import Path
@@ -54,10 +54,10 @@ class Teacher(WorkerPlugin):
 def label(sentences: bytes, teacher: str, shard: int, min_confidence: float) -> bytes:
     """Return a shard: gzipped CoNLL-U of the sentences whose every word is sure enough.
 
-    The sentences come as JSON, since Dask would look into every item of a list.
+    The sentences come pickled, since Dask would look into every item of a list.
     """
     analyzer = cast(Teacher, get_worker().plugins[teacher]).analyzer()
-    segments = (Segment(*fields) for fields in json.loads(sentences))
+    segments: list[Segment] = pickle.loads(sentences)
     text = "".join(
         as_conllu(sentence, f"{shard}-{number}")
         for number, sentence in enumerate(analyzer.annotate(segments), 1)
