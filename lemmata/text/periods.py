@@ -10,6 +10,7 @@ from lemmata.text.language import Rules, spelling
 from lemmata.text.tokens import IsWord, Tokens, any_of, in_any_case
 
 _CONSONANTS = regex.compile(r"(?i)[b-df-hj-np-tv-xz]{2,5}")
+_STEM = regex.compile(r"\p{L}{2,20}[b-df-hj-np-tv-xz]")  # words are cut short after a consonant
 _SHORT_STEM = regex.compile(r"\p{L}{1,3}[b-df-hj-np-tv-xz]")
 _NUMBER = regex.compile(r"\d{1,4}(?:[.–-]\d{1,4}){0,3}")
 ROMAN = regex.compile(r"(?=.)M{0,3}(?:C[MD]|D?C{0,3})(?:X[CL]|L?X{0,3})(?:I[XV]|V?I{0,3})")
@@ -68,7 +69,8 @@ class Periods:
         return is_country or not in_any_case(self._is_word, ending)
 
     def _belongs_to_word(self, tokens: Tokens, at: int) -> bool:
-        rules, word, after = self._rules, tokens.forms[at - 1], tokens.form(at + 1)
+        rules, word = self._rules, tokens.forms[at - 1]
+        after = "" if tokens.gap(at + 1).count("\n") > 1 else tokens.form(at + 1)
         lower = spelling(word).rpartition("-")[2]
         if lower in self._abbreviations:
             return True
@@ -84,7 +86,11 @@ class Periods:
             return True
         is_sloppy = goes_on and after[0].isalpha() and tokens.has_lower_starts(at)
         if word.isalpha() and (len(word) == 1 or lower in rules.initials):
-            proposal = _is_initial(period, len(after) == 1 and tokens.form(at + 2) == ".")
+            before_initial = len(after) == 1 and after.isalpha() and tokens.form(at + 2) == "."
+            after_initial = len(before) == 2 and before[0].isalpha() and before[1] == "."
+            if rules.abbreviation_period and (before_initial or after_initial):  # u. a.
+                return True
+            proposal = before_initial or _is_initial(period)
         elif self._is_unlisted_abbreviation(period, is_sloppy):
             return True
         else:
@@ -130,7 +136,9 @@ class Periods:
         if has_pattern:
             fits = True
         elif before_number:
-            fits = is_cut_short or bool(_SHORT_STEM.fullmatch(word)) or self._lacks_ending(word)
+            fits = (
+                is_cut_short or bool(_SHORT_STEM.fullmatch(period.word)) or self._lacks_ending(word)
+            )
         elif goes_on and not is_sloppy:
             is_short = len(word) <= _MAX_GUESSED_CHARS and (
                 (may_go_on and word.istitle()) or not after[0].isalpha()
@@ -144,7 +152,9 @@ class Periods:
 
     def _lacks_ending(self, word: str) -> bool:
         endings = self._rules.dropped_endings
-        return len(word) > 2 and any(self._is_word(word + ending) for ending in endings)
+        return bool(_STEM.fullmatch(word)) and any(
+            self._is_word(word + ending) for ending in endings
+        )
 
 
 def _address_joins(tokens: Tokens, at: int) -> Iterator[int]:
@@ -165,14 +175,14 @@ def _numbers_item(tokens: Tokens, at: int) -> bool:
         return False
     if at == 1:
         return True
-    gap = tokens.text[tokens.spans[at - 2][1] : tokens.spans[at - 1][0]]
+    gap = tokens.gap(at - 1)
     follows_end = tokens.forms[at - 2] in ".!?" and len(tokens.form(at - 3)) > 4 and bool(gap)
     return len(number.partition(".")[0]) <= 2 and ("\n" in gap or follows_end)
 
 
-def _is_initial(period: _Period, before_initial: bool) -> bool:
+def _is_initial(period: _Period) -> bool:
     before, word, after, _, goes_on, may_go_on = period
-    if goes_on or before_initial:
+    if goes_on:
         return True
     if word[0].isupper():
         return may_go_on or after in ("--", "–", "—")

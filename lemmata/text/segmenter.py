@@ -171,7 +171,7 @@ class Segmenter:
                     resume, voice = tokens.spans[settled[-1]][0] - used, starts[settled[-1]]
             del tokens  # or an endless sentence would be held twice
             held, offset, size = [text[used:]], offset + used, len(text) - used
-            enough = 2 * size + _BLOCK_CHARS  # doubling keeps an endless sentence linear
+            enough = 4 * size + _BLOCK_CHARS  # so the passes over an endless sentence add up to few
 
     def lines(self, lines: Iterable[str], *, tokenized: bool = False) -> Iterator[Segment]:
         """Yield a sentence for each line. `tokenized` lines are cut at white space only."""

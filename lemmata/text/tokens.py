@@ -34,6 +34,11 @@ class Tokens(NamedTuple):
         """Tell whether a token follows the one before it with no space."""
         return 0 < at < len(self.spans) and self.spans[at - 1][1] == self.spans[at][0]
 
+    def gap(self, at: int) -> str:
+        """Return the white space between a token and the one before it."""
+        is_inside = 0 < at < len(self.spans)
+        return self.text[self.spans[at - 1][1] : self.spans[at][0]] if is_inside else ""
+
     def first_from(self, offset: int) -> int:
         """Return the index of the first token that begins at `offset` or later."""
         return bisect_left(self.spans, (offset, 0))
