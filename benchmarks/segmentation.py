@@ -76,11 +76,13 @@ def main() -> None:
     parser.add_argument("model")
     parser.add_argument("gold", nargs="+", type=Path)
     parser.add_argument("--errors", action="store_true")
+    parser.add_argument("--speed-on", type=Path, help="a longer text to time")
     options = parser.parse_args()
     analyzer = lemmata.load(options.model, threads=1)
     segmenter, corpus = analyzer.segmenter, list(read_corpus(options.gold))
     text = raw_text(corpus)
-    print(f"{words_a_second(segmenter, text):,.0f} words a second")
+    timed = options.speed_on.read_text("utf-8") if options.speed_on else text
+    print(f"{words_a_second(segmenter, timed):,.0f} words a second")
     plain = evaluate(analyzer, options.gold, from_text=True)["f1"]
     print(*(f"{name} {plain[name]:.2f}" for name in ("Tokens", "Words", "Sentences")), sep="  ")
 

@@ -1,3 +1,5 @@
+import itertools
+import re
 import unicodedata
 
 import pytest
@@ -6,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lemmata
-from lemmata.text import segmenter
 from lemmata.text.language import load_language
 from lemmata.text.segmenter import Segmenter
 
@@ -70,6 +71,10 @@ def test_annex_a_of_branco_and_silva(between_turns):
         ("Wir tragen die\r\nTaschen in den\r\nKeller. Dann essen\r\nwir.", 2),
         ("Überschrift\r\n\r\nohne Punkt", 2),
         ("Neuer Fahrplan\nDer Zug fährt früher.", 2),
+        ("Haus\nBäume\nlaufen\nU-Bahn\nging\n", 5),
+        ("Guten\nMorgen.", 1),
+        ("1. Einleitung\n2. Hauptteil\n3. Schluss", 3),
+        ("Wir kommen am\n3. Mai.", 1),
         ("Wir brauchen\n• Brot\n• Milch", 3),
         (" \n\t\ufeff", 0),
     ],
@@ -84,7 +89,10 @@ PIECES = [
     "Dr",
     "do",
     "-se",
+    "a-\n",
+    "\xad\r\n",
 ]
+BREAK = re.compile(r"[-\xad][ \t]*(\r\n?|\n)[ \t]*")  # the only white space inside a token
 TEXTS = st.text() | st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 
 
@@ -95,15 +103,16 @@ def all_segmenters(pt_model):
 
 @given(TEXTS)
 def test_every_character_is_in_exactly_one_token(all_segmenters, text):
-    for its_segmenter in all_segmenters:
+    for segmenter in all_segmenters:
         rebuilt, end = "", 0
-        for segment in its_segmenter.sentences(text):
+        for segment in segmenter.sentences(text):
             assert text[segment.start :].startswith(segment.text)
             for (start, stop), (written, _) in zip(
                 dict.fromkeys(segment.spans), segment.tokens(), strict=True
             ):
                 assert end <= start < stop
-                assert not any(map(str.isspace, written))
+                assert written == written.strip()
+                assert not any(map(str.isspace, BREAK.sub("", written)))
                 rebuilt += blank(text[end:start]) + written
                 end = stop
         assert rebuilt + blank(text[end:]) == text
@@ -115,17 +124,25 @@ def blank(gap):
     return gap
 
 
-@given(
-    st.lists(st.sampled_from([marked for _, marked in CASES] + ["\n", "\n\n"])), st.integers(1, 90)
-)
-def test_streaming_gives_what_the_whole_text_gives(parts, size):
-    text = " ".join(parts).replace(" ¶", "").replace("|", "")
+STREAMED = [marked.replace(" ¶", "").replace("|", "") for _, marked in CASES] + [
+    *("\n", "\n\n", "\n– Vens? – Rui riu – Não! – Sim.", "Ent-\nscheidung", "\nBaum\nHaus\n"),
+    *("es war gut. wir gehen am 3. mai. " * 9, "Wort " * 40, "\n2. Teil", "gut.Dann"),
+]
+
+
+@pytest.mark.parametrize("language", ["de", "hu", "pt"])
+@given(st.lists(st.sampled_from(STREAMED), min_size=30, max_size=60), st.integers(1, 300))
+def test_streaming_gives_what_the_whole_text_gives(bundled, language, parts, size):
+    text, segmenter = " ".join(parts), bundled[language].segmenter
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(segmenter, "_BLOCK_CHARS", 50)
-        streamed = list(
-            SEGMENTERS["hu"].stream(text[i : i + size] for i in range(0, len(text), size))
-        )
-    assert streamed == SEGMENTERS["hu"].sentences(text)
+        patch.setattr("lemmata.text.segmenter._BLOCK_CHARS", 50)
+        streamed = list(segmenter.stream(text[i : i + size] for i in range(0, len(text), size)))
+    assert streamed == segmenter.sentences(text)
+
+
+def test_a_stream_gives_sentences_before_it_ends():
+    sentences = SEGMENTERS["de"].stream(itertools.repeat("Haus\nBaum\n"))
+    assert [segment.text for segment in itertools.islice(sentences, 3)] == ["Haus", "Baum", "Haus"]
 
 
 @pytest.mark.parametrize(

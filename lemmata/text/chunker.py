@@ -87,8 +87,10 @@ class Chunker:
         return word.islower() and all(in_any_case(self._is_word, w) for w in (before, word))
 
     def _continues_with_aside(self, tokens: Tokens, at: int) -> bool:
-        is_lower = tokens.form(at + 1).islower()
-        return tokens.forms[at - 1] != "." and (is_lower or self._rules.capitalised_asides)
+        """Tell whether a dash in an utterance opens an aside, whatever the mark before it."""
+        if tokens.forms[at - 1] == "." or tokens.is_uncased(at):
+            return False
+        return tokens.form(at + 1).islower() or self._rules.capitalised_asides
 
     def _begins_line(self, tokens: Tokens, at: int, gap: Gap) -> bool:
         """Headings, list items and turns need no closing mark before them. Wrapped lines run on."""
@@ -174,7 +176,8 @@ class Chunker:
             return "period", True
         if not mark[0].isalnum():
             is_ellipsis = mark[-1] in ".…"
-            is_plain = case == "uncased" and is_next and not is_ellipsis
+            is_turn = is_opener and tokens.forms[first_at - 1] in _DASHES
+            is_plain = case == "uncased" and (is_turn or (is_next and not is_ellipsis))
             return "..." if is_ellipsis else "!?", is_plain or case not in ("lower", "uncased")
         # The period of an abbreviation or an ordinal may end the sentence as well.
         is_label = mark_at == start or not tokens.forms[mark_at - 1][-1].isalnum()
@@ -185,9 +188,7 @@ class Chunker:
         is_final = mark[:-1].lower() in rules.final_abbreviations
         if "." in (first[-1], tokens.form(first_at + 1)) or tokens.forms[mark_at + 1] == "(":
             return "abbreviations", False
-        ends = (
-            is_opener or is_final if case == "A" else case == "uncased" and is_opener and is_final
-        )
+        ends = case == "A" and (is_opener or is_final)
         is_sure = mark[0].isdigit() or (ends and len(mark) == 2)  # Vitamin C. Das
         return "" if is_sure else "abbreviation", ends
 

@@ -13,6 +13,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     PlainSerializer,
     model_validator,
 )
@@ -52,7 +53,7 @@ _Word = Annotated[str, AfterValidator(spelling)]
 WordSet = Annotated[
     frozenset[_Word], BeforeValidator(_listed), PlainSerializer(lambda s: " ".join(sorted(s)))
 ]
-Words = Annotated[tuple[_Word, ...], BeforeValidator(_listed)]
+Words = Annotated[tuple[_Word, ...], BeforeValidator(_listed), Field(min_length=2)]
 TagParts = Annotated[tuple[str, ...], BeforeValidator(lambda s: s.split() if type(s) is str else s)]
 Pattern = Annotated[str, AfterValidator(_checked_pattern)]
 

@@ -19,6 +19,7 @@ from lemmata.text.language import Rules, spelling
 
 _MIN_ENCLITIC_HOSTS = 3
 _MAX_SLIP_SHARE = 0.05
+_MIN_WHOLE_SHARE = 0.01  # a rarer one-word reading would cost tagging time and never win
 _MIN_READING_SHARE = 0.02  # what a listed reading counts for at least, among a string's uses
 
 
@@ -59,7 +60,11 @@ def contraction_files(corpus: GoldCorpus, rules: Rules) -> dict[str, bytes]:
     learnt = ContractionRules(
         follows_lists=follows_lists,
         splits=splits,
-        ambiguous=[s for s in (*splits, *readings) if whole[s] or (has_tagger and readings.get(s))],
+        ambiguous=[
+            s
+            for s in (*splits, *readings)
+            if whole[s] > _MIN_WHOLE_SHARE * ways[s].total() or (has_tagger and readings.get(s))
+        ],
         enclitics={
             ending: (rest, sorted({upos for _, upos in seen}))
             for (ending, rest), seen in sorted(hosts.items(), key=lambda item: len(item[1]))
