@@ -38,6 +38,7 @@ CASES = {
         ("de", "So geht|´s|, und so wird|`s gut|."),
     ],
     "legal citations": [
+        ("de", "Das gilt gem. § 4 nicht|. ¶ § 5 regelt den Rest|."),
         ("hu", "A 2013. évi V. törvény 6:12. §-a és az Mt. 54. § (|2|) bekezdése szerint|."),
         ("hu", "Az 5/2020. (|I. 31.|) ITM rendelet 12/A. §-ában áll|."),
     ],

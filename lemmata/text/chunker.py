@@ -24,6 +24,7 @@ _WIDE_TERMINATORS = frozenset("。！？")  # no space follows these
 _DASHES = frozenset(["-", "--", "–", "—", "―"])
 _BULLETS = frozenset("•◦▪‣*")
 _EMOJI = regex.compile(rf"{EMOTICON}|(?![©®™])\p{{Extended_Pictographic}}.*")
+_OPENING = regex.compile(r"[#@]?[\p{L}\p{N}]|[§\p{Sc}]")  # how a sentence may begin
 _ITEM_NUMBER = regex.compile(r"\d{1,2}[.)][ \t]\p{Lu}")
 _MAX_ABBREVIATION_CHARS = 7
 _LOOK_AROUND = 4  # how many quotation marks, brackets and dashes may stand at a boundary
@@ -124,7 +125,7 @@ class Chunker:
         if mark[-1] not in self._marks:
             is_opener = first.istitle() and first.lower() in rules.openers
             return is_opener and not _trails(mark) and _is_emoji(forms[at - 1])
-        if not first.lstrip("#@")[:1].isalnum() or _category(forms[at]) == "Pe":
+        if not _OPENING.match(first) or _category(forms[at]) == "Pe":
             return False
         if _category(forms[at - 1]) == "Ps" and not _is_emoji(forms[at - 1]):
             return False

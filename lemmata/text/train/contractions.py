@@ -22,6 +22,9 @@ _MAX_SLIP_SHARE = 0.05
 _MIN_WHOLE_SHARE = 0.01  # a rarer one-word reading would cost tagging time and never win
 _MIN_READING_SHARE = 0.02  # what a listed reading counts for at least, among a string's uses
 
+# For an ending and its words, the form and the UPOS of each word that it was cut off.
+_Hosts = dict[tuple[str, Words], set[tuple[str, str]]]
+
 
 def contraction_files(corpus: GoldCorpus, rules: Rules) -> dict[str, bytes]:
     """Return the splitter's files, or none if neither the corpus nor the rules split anything."""
@@ -32,7 +35,7 @@ def contraction_files(corpus: GoldCorpus, rules: Rules) -> dict[str, bytes]:
     for (form, _, tag), n in tokens.counts.items():
         whole[form] += n * (tag.xpos != COMPOSITE)
     ways: defaultdict[str, Counter[Words]] = defaultdict(Counter)
-    hosts: defaultdict[tuple[str, Words], set[tuple[str, str]]] = defaultdict(set)
+    hosts: _Hosts = defaultdict(set)
     for sentence, found in corpus.contractions.items():
         for first, after, form in found:
             words = corpus.sentences[sentence][first:after]
@@ -65,13 +68,7 @@ def contraction_files(corpus: GoldCorpus, rules: Rules) -> dict[str, bytes]:
             for s in (*splits, *readings)
             if whole[s] > _MIN_WHOLE_SHARE * ways[s].total() or (has_tagger and readings.get(s))
         ],
-        enclitics={
-            ending: (rest, sorted({upos for _, upos in seen}))
-            for (ending, rest), seen in sorted(hosts.items(), key=lambda item: len(item[1]))
-            if len(seen) >= _MIN_ENCLITIC_HOSTS
-            and _is_productive(ending, len(seen), whole)
-            and not (follows_lists and rules.splits and "-" in ending)
-        },
+        enclitics=_enclitics(tokens, hosts, has_hyphen_rules=follows_lists and bool(rules.splits)),
     )
     files = {CONTRACTIONS_FILE: learnt.model_dump_json().encode()}
     if learnt.ambiguous and has_tagger:
@@ -82,10 +79,20 @@ def contraction_files(corpus: GoldCorpus, rules: Rules) -> dict[str, bytes]:
     return files
 
 
-def _is_productive(ending: str, n_hosts: int, whole: Counter[str]) -> bool:
-    """Tell whether a word and this ending are more often two words than one, unlike `dog` + `s`."""
-    simple = (form for form, n in whole.items() if n and form.endswith(ending))
-    return sum(whole[form.removesuffix(ending)] > 0 for form in simple) <= n_hosts
+def _enclitics(
+    tokens: GoldCorpus, hosts: _Hosts, *, has_hyphen_rules: bool
+) -> dict[str, tuple[Words, list[str]]]:
+    """Return the endings that make two words more often than one, unlike the `s` of `dogs`."""
+    simple = {(form, tag.upos) for form, _, tag in tokens.counts if tag.xpos != COMPOSITE}
+    enclitics = {}
+    for (ending, words), seen in sorted(hosts.items(), key=lambda item: len(item[1])):
+        if len(seen) < _MIN_ENCLITIC_HOSTS or (has_hyphen_rules and "-" in ending):
+            continue
+        categories = sorted({upos for _, upos in seen})
+        stems = {form.removesuffix(ending) for form, _ in simple if form.endswith(ending)}
+        if sum(any((stem, upos) in simple for upos in categories) for stem in stems) <= len(seen):
+            enclitics[ending] = words, categories
+    return enclitics
 
 
 def _as_tokens(corpus: GoldCorpus) -> GoldCorpus:
