@@ -80,6 +80,7 @@ def test_german_clitics_share_a_span(bundled, token, words):
         ("de", "VER-\nTRAG", "VERTRAG"),
         ("de", "Gr-\nund", "Grund"),
         ("de", "E-\nMail", "E-Mail"),
+        ("de", "E-\nmail", "E-mail"),
         ("de", "20-\njährige", "20-jährige"),
         ("hu", "EU-\nban", "EU-ban"),
         ("hu", "asz-\nszony", "asszony"),

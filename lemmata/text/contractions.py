@@ -76,6 +76,7 @@ class Splitter:
             if not tagger
             or any(a.tag.xpos != COMPOSITE for a in tagger.candidates(form).log_priors)
         )
+        self._unambiguous = self._listed.keys() - self._ambiguous
         self._words = lru_cache(maxsize=_SPLIT_CACHE)(self._split)
 
     @classmethod
@@ -104,11 +105,12 @@ class Splitter:
         short = tokens
         if max(map(len, tokens), default=0) > MAX_WORD_CHARS:  # too long for a word or the cache
             short = [token if len(token) <= MAX_WORD_CHARS else "" for token in tokens]
+        sure = () if self._lexicon.parts else self._unambiguous
         found = list(map(self._words, short))
         return {
             at: words
             for at, words in compress(enumerate(found), found)
-            if words and not self._is_one_word(tokens, at)
+            if words and (tokens[at] in sure or not self._is_one_word(tokens, at))
         }
 
     def _is_one_word(self, tokens: Sequence[str], at: int) -> bool:

@@ -46,7 +46,7 @@ class Hyphenation:
 
     def _keeps_hyphen(self, left: str, right: str) -> bool:
         changes_case = left.isupper() != right.isupper() or right.istitle()  # E-Mail, EU-ban
-        if left[-1].isdigit() or (changes_case and len(left) + right.istitle() > 1):
+        if left[-1].isdigit() or changes_case:
             return True
         if self._knows(left + right):
             return False

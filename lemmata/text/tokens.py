@@ -63,19 +63,27 @@ class Tokens(NamedTuple):
         """
         if not cuts:
             return self
+        forms: list[str] = []
         spans: list[Span] = []
+        changed = set()
         done = 0
         for offset in sorted(cuts):
             at = self.first_from(offset)
+            forms += self.forms[done:at]
             spans += self.spans[done:at]
             done = max(done, at)
             start, end = spans[-1]
+            changed.add(len(spans) - 1)
             if cuts[offset] and offset < end:
+                changed.add(len(spans))
+                forms.append("")
                 spans[-1:] = (start, offset), (offset, end)
             elif not cuts[offset] and offset == end:
                 spans[-1] = (start, self.spans[at][1])
                 done = at + 1
-        return Tokens.of_spans(self.text, spans + self.spans[done:])
+        for at in changed:  # only now, since a token may be joined to very many others
+            forms[at] = self.text[slice(*spans[at])]
+        return Tokens(self.text, forms + self.forms[done:], spans + self.spans[done:])
 
 
 def in_any_case(is_word: IsWord, form: str) -> bool:
