@@ -82,7 +82,7 @@ ENGINES = {
         Seq2SeqEngine.load,
         presets={"seq2seq": seq2seq.PRESETS},
         train=_lazy("nmt.train.build:train_seq2seq"),
-        extra="train",
+        extra="opennmt",
         is_large=lambda folder: folder.settings("seq2seq", seq2seq.Seq2SeqSettings).is_large,
         decodes_freely=True,
     ),

@@ -8,11 +8,10 @@ from pathlib import Path
 
 from lemmata.analyzer import Analyzer
 from lemmata.engines import ENGINES
-from lemmata.errors import InputError
+from lemmata.errors import InputError, reading_model
 from lemmata.formats.table import Table
-from lemmata.lemmas.advice import Advice
-from lemmata.lemmas.candidates import CandidateGenerator
-from lemmata.lemmas.dictionary import DICTIONARY_FILE, Dictionary
+from lemmata.lemmas.lemmatizer import Lemmatizer
+from lemmata.lemmas.lexicon import Lexicon
 from lemmata.migration import migrated
 from lemmata.model.folder import ModelFolder
 from lemmata.protocols import Engine, Resources, Search
@@ -38,7 +37,7 @@ def load(
     beam: int | None = None,
     encoding: str = "utf-8",
 ) -> Analyzer:
-    """Opens a bundled model or a model folder. docs/library.md describes the arguments."""
+    """Open a bundled model or a model folder. docs/library.md describes the arguments."""
     if decoding not in DECODINGS:
         raise InputError(f"decoding must be one of {', '.join(DECODINGS)}, not '{decoding}'")
     hardware = Hardware(device, threads)
@@ -66,11 +65,12 @@ def load(
 
 
 def runnable_engines(folder: ModelFolder) -> list[str]:
+    """Return the model's engines that this Lemmata has, the default first."""
     return [name for name in folder.card.engines if name in ENGINES]
 
 
 class OpenModel:
-    """The analyzers of one model share its dictionary, its segmenter and its networks."""
+    """Makes the analyzers of one model, which share its lemmatizer, segmenter and networks."""
 
     def __init__(
         self,
@@ -79,28 +79,35 @@ class OpenModel:
         search: Search,
         lexicon: Table | None = None,
         analyser: Table | None = None,
+        *,
+        shared_lexicon: bool = False,
     ) -> None:
-        folder = migrated(folder)
+        """An entry that fits no tag is an error, unless other models have the lexicon too."""
+        with reading_model(f"folder {folder.path}"):
+            folder, dictionary = migrated(folder)
+            self._lemmatizer = Lemmatizer.load(folder, analyser, dictionary)
+            corpus = self._lemmatizer.corpus
+            forms = lexicon.by_form if lexicon else ()
+            self._segmenter = Segmenter.load(folder, self._lemmatizer.sources, forms)
         self._folder, self._hardware, self._search = folder, hardware, search
-        self._lexicon = lexicon
-        dictionary = Dictionary.from_bytes(folder.read(DICTIONARY_FILE))
-        advice = Advice(analyser, dictionary) if analyser else None
-        self._generator = CandidateGenerator(dictionary, advice)
-        self._segmenter = Segmenter.load(folder, dictionary, lexicon.by_form if lexicon else ())
+        table = lexicon.resolved(corpus.tags, strict=not shared_lexicon) if lexicon else None
+        self._lexicon = Lexicon(table, corpus) if table else None
         self._engines: dict[str, Engine] = {}
 
     def analyzer(self, engine: str) -> Analyzer:
-        backend, dictionary = self._engine(engine), self._generator.dictionary
+        """Return the analyzer of one of the model's engines."""
+        with reading_model(f"folder {self._folder.path}"):
+            backend = self._engine(engine)
         device = ENGINES[engine].device(self._folder, self._hardware)
         if self._hardware.device == "auto" and may_have_cuda():
             logger.info("%s %s runs on %s", self._folder.name, engine, device)
-        parts = (backend, dictionary, self._segmenter, self._lexicon)
+        parts = (backend, self._lemmatizer, self._segmenter, self._lexicon)
         return Analyzer(self._folder, engine, device, *parts)
 
     def _engine(self, name: str) -> Engine:
         if name not in self._engines:
             spec = ENGINES[name]
             hardware = replace(self._hardware, device=spec.device(self._folder, self._hardware))
-            resources = self._folder, self._generator, hardware, self._search, self._engine
+            resources = self._folder, self._lemmatizer, hardware, self._search, self._engine
             self._engines[name] = spec.load(Resources(*resources))
         return self._engines[name]

@@ -1,11 +1,34 @@
-"""Opens a folder of an older format as one of today's, in memory. The folder is not changed."""
+"""Opens a folder of format 1 as one of today's, in memory. The folder itself is not changed."""
 
 from dataclasses import replace
 
-from lemmata.model.folder import ModelFolder
+from lemmata.crf.engine import TABLES_NAME
+from lemmata.crf.migration import HashedTable
+from lemmata.lemmas.corpus import CORPUS_FILE
+from lemmata.lemmas.dictionary import DICTIONARY_FILE, Dictionary
+from lemmata.lemmas.folding import Folding
+from lemmata.lemmas.labels import LABELS_FILE, LabelModel
+from lemmata.lemmas.lemmatizer import SETTINGS_FILE, LemmatizerSettings
+from lemmata.lemmas.train.records import DictionaryWriter
+from lemmata.model.folder import FORMAT, ModelFolder
 from lemmata.text import migration as text
 
 
-def migrated(folder: ModelFolder) -> ModelFolder:
-    """Return the folder with the files that today's format has, made from those that it holds."""
-    return replace(folder, migrated_files=text.migrated_files(folder))
+def migrated(folder: ModelFolder) -> tuple[ModelFolder, Dictionary | None]:
+    """Return the folder with today's files, and its dictionary if that is in none of them.
+
+    It gets the default weights of the ranker, and the built-in rules of its language.
+    """
+    if folder.card.format == FORMAT:
+        return folder, None
+    fold = Folding({})
+    files = text.migrated_files(folder) | {
+        CORPUS_FILE: folder.read("dictionary.json.xz"),
+        DICTIONARY_FILE: DictionaryWriter(fold).to_bytes(),
+        LABELS_FILE: LabelModel([], [], None).to_bytes(),
+        SETTINGS_FILE: LemmatizerSettings().model_dump_json().encode(),
+    }
+    tables = [name for name in folder.card.files if name.endswith(f"/{TABLES_NAME}")]
+    empty = Dictionary(files[DICTIONARY_FILE], fold)
+    table = HashedTable(empty, folder.read(tables[0])) if tables else None
+    return replace(folder, migrated_files=files), table

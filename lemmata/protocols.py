@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 from lemmata.document import Choice
 from lemmata.errors import InputError
 from lemmata.formats.training_data import TrainingData
-from lemmata.lemmas.candidates import CandidateGenerator
+from lemmata.lemmas.lemmatizer import Lemmatizer
 from lemmata.model.folder import ModelFolder
 from lemmata.runtime.hardware import Hardware
 from lemmata.workspace import claim
@@ -43,7 +43,7 @@ class Resources(NamedTuple):
     """What an engine is loaded from."""
 
     folder: ModelFolder
-    generator: CandidateGenerator
+    lemmatizer: Lemmatizer
     hardware: Hardware
     search: Search
     engine: Callable[[str], Any]  # gives another engine of the same model, by its name

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lemmata
-from lemmata.hybrid.engine import Blend, Doubt
+from lemmata.hybrid.engine import Blend, Rescoring
 
 TEXTS = {
     "hu": "A vár mellett vár a fogat, és az ég alatt ég a tűz. Ti miért nem írtatok a dobnak?",
@@ -63,11 +63,11 @@ def test_the_hybrid_changes_only_doubtful_drafts(bundled, language):
 
 
 def test_a_second_opinion_shares_out_the_rivals_probability():
-    doubt = Doubt(0, [("a", 0.5), ("b", 0.3)], [-5.0, -0.1])
-    blended = dict(doubt.blended(Blend()))
+    rescoring = Rescoring(0, [("a", 0.5), ("b", 0.3)], [-5.0, -0.1])
+    blended = dict(rescoring.blended(Blend()))
     assert blended["b"] > blended["a"]
     assert sum(blended.values()) == pytest.approx(0.8)
-    assert dict(doubt.blended(Blend(crf_weight=1, seq2seq_weight=0)))["a"] == pytest.approx(0.5)
+    assert dict(rescoring.blended(Blend(crf_weight=1, seq2seq_weight=0)))["a"] == pytest.approx(0.5)
 
 
 @languages

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 import lemmata
 from lemmata.crf import cache
 from lemmata.crf.labels import Labels
-from lemmata.crf.rules import casing_of, lower_edit, recased
 from lemmata.crf.spelling import Spellings, plain
 from lemmata.crf.train import loop as training
 from lemmata.crf.train.vectors import read_vectors
@@ -179,11 +178,3 @@ def test_a_forms_hashes_do_not_depend_on_its_neighbours(form, others):
     alone, among = (Spellings(list(map(plain, [form, *rest]))) for rest in ([], others))
     assert alone.suffixes[0, -1] == among.suffixes[0, -1]
     assert (alone.prefixes[0] == among.prefixes[0, : alone.prefixes.shape[1]]).all()
-
-
-@pytest.mark.parametrize(
-    ("form", "lemma"),
-    [("HÄUSER", "Haus"), ("iPhone-t", "iPhone"), ("EU-ban", "EU"), ("Aufgemacht", "aufmachen")],
-)
-def test_an_edit_and_a_casing_give_the_lemma_back(form, lemma):
-    assert recased(lower_edit(form, lemma).apply(form.lower()), form, casing_of(lemma)) == lemma

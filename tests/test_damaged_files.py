@@ -88,7 +88,7 @@ def test_corpora(check, name, damages):
 @pytest.mark.parametrize("name", TABLES)
 @given(damages=DAMAGES)
 def test_tables(check, analyzer, name, damages):
-    tags = analyzer.dictionary.tags
+    tags = analyzer.corpus.tags
     check(name, TABLES[name], damages, lambda path: Table.read(path).resolved(tags))
 
 

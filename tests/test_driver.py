@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import threading
-from dataclasses import replace
 
 import pytest
 import toy
@@ -15,7 +14,6 @@ from conftest import TINY_RECIPE, crf_table
 
 import lemmata
 from lemmata import errors
-from lemmata.engines import ENGINES
 from lemmata.formats.reader import read_corpus
 from lemmata.formats.synthetic import SyntheticCorpus
 from lemmata.training import driver
@@ -165,7 +163,6 @@ def test_the_default_engine_is_the_best_on_dev(cli, ud, quick, tmp_path, monkeyp
 def test_crf_trains_where_opennmt_cannot(cli, ud, quick, tmp_path, monkeypatch):
     monkeypatch.setattr(errors, "find_spec", lambda module: module != "onmt")
     monkeypatch.setitem(sys.modules, "onmt", None)
-    monkeypatch.setitem(ENGINES, "seq2seq", replace(ENGINES["seq2seq"], extra="opennmt"))
     command = ["train", "--train", ud, *quick, "--out", tmp_path / "m"]
     assert "Python 3.11" in cli(*command, "--engine", "hybrid").refusal()
     assert cli(*command).status == 0

@@ -6,11 +6,11 @@ import pytest
 
 import lemmata
 from lemmata.formats.gold import GoldCorpus
-from lemmata.hmm import engine
+from lemmata.hmm import tagger
 from lemmata.hmm.states import BOUNDARY
 from lemmata.hmm.train import learn_transitions
-from lemmata.lemmas.candidates import CandidateGenerator
-from lemmata.lemmas.dictionary import Dictionary
+from lemmata.lemmas.corpus import CorpusWords
+from lemmata.lemmas.priors import TagPriors
 
 
 def test_context_settles_tags_and_endings_give_lemmas(hmm_model):
@@ -23,11 +23,11 @@ def test_context_settles_tags_and_endings_give_lemmas(hmm_model):
 
 
 def test_confidence_is_the_marginal_over_all_paths(data, monkeypatch):
-    monkeypatch.setattr(engine, "_BEAM_RATIO", 0.0)
-    monkeypatch.setattr(engine, "_MIN_STATE_RATIO", 0.0)
+    monkeypatch.setattr(tagger, "_BEAM_RATIO", 0.0)
+    monkeypatch.setattr(tagger, "_MIN_STATE_RATIO", 0.0)
     corpus = GoldCorpus.read([data / "dev.conllu"])
     transitions = learn_transitions(corpus)
-    generator = CandidateGenerator(Dictionary.learn(corpus.counts, corpus.tags()))
+    priors = TagPriors(CorpusWords.learn(corpus.counts, corpus.tags()))
     states, lifts = transitions.states, transitions.lifts()
     forms = ["vár", "vár", "zúg", "vár"]
 
@@ -38,18 +38,19 @@ def test_confidence_is_the_marginal_over_all_paths(data, monkeypatch):
         return transitions.weights[0] + sum(t.get(k, 0) for t, k in zip(lifts, keys, strict=True))
 
     marginals = [Counter() for _ in forms]
-    for path in itertools.product(*(generator.candidates(f).log_priors.items() for f in forms)):
-        inner = [states.of(f, a.tag, False) for f, (a, _) in zip(forms, path, strict=True)]
+    for path in itertools.product(*(priors.of[f, False].shares.items() for f in forms)):
+        inner = [
+            states.of(f, priors.corpus.tags[tag], False)
+            for f, (tag, _) in zip(forms, path, strict=True)
+        ]
         walk = [BOUNDARY, BOUNDARY, *inner, BOUNDARY]
         weight = math.prod(lift(walk[at : at + 3]) for at in range(len(forms) + 1))
-        for marginal, (analysis, _) in zip(marginals, path, strict=True):
-            marginal[analysis] += weight * math.exp(sum(prior for _, prior in path))
+        for marginal, (tag, _) in zip(marginals, path, strict=True):
+            marginal[tag] += weight * math.prod(prior for _, prior in path)
 
-    choices = engine.HmmEngine(transitions, generator, beam=1000).analyze([forms])
-    for choice, marginal in zip(choices, marginals, strict=True):
-        total = sum(probability for _, probability in choice.ranking)
-        found = {analysis: probability / total for analysis, probability in choice.ranking}
-        assert found == pytest.approx({a: w / marginal.total() for a, w in marginal.items()})
+    tagged = tagger.HmmTagger(transitions, priors, beam=1000).tag(forms)
+    for (_, tags), marginal in zip(tagged, marginals, strict=True):
+        assert dict(tags) == pytest.approx({t: w / marginal.total() for t, w in marginal.items()})
 
 
 def test_a_corpus_without_lemmas(cli, tmp_path):

@@ -5,9 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lemmata
-from lemmata.lemmas.candidates import CandidateGenerator
 from lemmata.lemmas.edits import learn_edit
-from lemmata.lemmas.wordlist import WordList
 
 WORDS = st.text("abeÄäg-", min_size=1, max_size=10)
 
@@ -38,20 +36,11 @@ def test_an_edit_carries_over(seen, form, lemma):
     assert learn_edit(*seen).apply(form) == lemma
 
 
-def test_only_grounded_lemmas_pass(hu):
-    generator = CandidateGenerator(hu.dictionary)
-    assert generator.is_grounded("blorgokat", "blorg")
-    assert generator.is_grounded("kenyeeret", "kenyér")  # no such edit, but a known lemma like it
-    assert not generator.is_grounded("4)", "Robert")
-    assert not generator.is_grounded("odalent", "odalbben")
-    assert not generator.is_grounded("blorgokat", "ember")
-
-
 @given(st.lists(st.text(min_size=1) | st.text("aáeékltbn-", min_size=1), min_size=1, max_size=6))
 def test_any_tokens_get_a_lemma_and_a_seen_tag(hu, tokens):
     words = hu.analyze_tokens([tokens]).words
     assert [word.form for word in words] == tokens
-    seen = {(tag.upos, tag.xpos) for tag in hu.dictionary.tags}
+    seen = {(tag.upos, tag.xpos) for tag in hu.corpus.tags}
     for word in words:
         assert word.lemma
         assert (word.upos, word.xpos) in seen
@@ -135,10 +124,3 @@ def test_a_table_saved_from_a_spreadsheet(hmm_model, tmp_path):
     )
     words = lemmata.load(hmm_model, lexicon=lexicon).analyze('Kutya " IPHONE').words
     assert [word.lemma for word in words] == ["eb", "idéző", "tel"]
-
-
-@given(st.sets(st.text("abé", min_size=1, max_size=6), max_size=300), st.text("abé", max_size=6))
-def test_a_word_list_holds_what_a_set_holds(words, other):
-    listed = WordList("\n".join(sorted(words)))
-    assert all(word in listed for word in words)
-    assert (other in listed) == (other in words)

@@ -25,7 +25,7 @@ def test_the_documented_shape(hu):
         "feats": {"Case": "Acc", "Number": "Sing"},
         "start": 0,
         "end": 6,
-        "known": bool(hu.dictionary.lookup("Hangot")),
+        "known": bool(hu.corpus.lookup("Hangot")),
     }
     assert (document["model"], document["engine"]) == ("hu", "hybrid")
 

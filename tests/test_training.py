@@ -155,9 +155,9 @@ def test_synthetic_labels_never_override_gold_ones(cli, data, synthetic, tmp_pat
     ("name", "damage", "problem"),
     [
         ("seq2seq/weights.npz", lambda data: data[:-9], "weights.npz is damaged"),
-        ("dictionary.json.xz", None, "cannot read"),
+        ("lemmas/corpus.json.xz", None, "cannot read"),
         ("model.json", lambda data: data[:40], "model.json is damaged"),
-        ("model.json", lambda data: data.replace(b'"format": 1', b'"format": 9'), "format 9"),
+        ("model.json", lambda data: data.replace(b'"format": 2', b'"format": 9'), "format 9"),
         ("model.json", lambda data: data.replace(b'"window"', b'"widow"'), "widow"),
         ("model.json", None, "no model"),
     ],

@@ -19,7 +19,8 @@ import lemmata
 from lemmata.bpe.lines import LineMaker
 from lemmata.bpe.vocabulary import Vocabulary
 from lemmata.formats.gold import GoldCorpus
-from lemmata.lemmas.dictionary import DICTIONARY_FILE, Dictionary
+from lemmata.formats.training_data import TrainingData
+from lemmata.lemmas.train.build import lemmatizer_files
 from lemmata.model.folder import Card, ModelFolder, write_folder
 from lemmata.nmt.engine import BPE_FILE
 from lemmata.nmt.settings import PRESETS, Seq2SeqSettings
@@ -28,6 +29,7 @@ from lemmata.nmt.train.epochs import Epochs
 from lemmata.nmt.train.examples import Examples, learn_lines
 from lemmata.nmt.train.loop import CHECKPOINT_NAME, fit
 from lemmata.runtime.hardware import Hardware
+from lemmata.text.train.build import segmenter_files
 
 SETTINGS = PRESETS["paper"].model_copy(
     update={"epochs": 1, "optimizer": "adam", "learning_rate": 0.002, "bfloat16": True}
@@ -48,7 +50,7 @@ def race(model: Path, checkpoint: Path, tokens: list[list[str]], device: str) ->
     analyzer = lemmata.load(model, device=device, threads=1, decoding="free")
     folder = ModelFolder.open(model)
     settings = folder.settings("seq2seq", Seq2SeqSettings)
-    vocabulary = Vocabulary(folder.read(BPE_FILE), analyzer.dictionary.tags)
+    vocabulary = Vocabulary(folder.read(BPE_FILE), analyzer.corpus.tags)
     lines = LineMaker(vocabulary, settings.window, settings.context_pieces)
     sources = [vocabulary.line(ids) for forms in tokens for ids in lines.sources(forms, forms)]
 
@@ -86,13 +88,15 @@ def main() -> None:
     epochs = Epochs(Examples(sample(corpus, TRAINING_SENTENCES), lines), SETTINGS, seed=1)
     network = network_from_checkpoint(fit(epochs, None, Hardware("cpu"), work), SETTINGS)
     files = engine_files(network, lines.vocabulary)
-    files[DICTIONARY_FILE] = Dictionary.learn(corpus.counts, corpus.tags()).to_bytes()
+    data = TrainingData(corpus)
+    files |= lemmatizer_files(data, {}) | segmenter_files(data, "hu", {})
     recipe = {"seq2seq": SETTINGS.model_dump()}
     card = Card(
         language="und",
         engines=["seq2seq"],
         licence=None,
         credits=[],
+        settings=recipe,
         recipe=recipe,
         training_words=0,
     )

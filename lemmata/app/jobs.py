@@ -22,7 +22,7 @@ from lemmata.formats.reader import read_file
 from lemmata.formats.sentence import COLUMNS_COMMENT, CorpusSentence
 from lemmata.formats.table import Table
 from lemmata.formats.writer import as_annotated, as_conllu
-from lemmata.lemmas.choosing import obey_lexicon
+from lemmata.lemmas.lexicon import Lexicon
 from lemmata.text.segmenter import Segment
 
 CONLLU = "text/x-conllu"
@@ -57,7 +57,7 @@ class Job:
         self.n_words = 0
         self._request = request
         self._is_batch = isinstance(request, BatchRequest)
-        self._lexicon: Table | None = None
+        self._lexicon: Lexicon | None = None
         self._slices = batches(self._items(), lambda item: len(item.segment.forms), slice_words)
         self._ahead: list[Item] | None = None
         self._output = bytearray()
@@ -76,7 +76,7 @@ class Job:
             self._open_document()
             return
         if self._lexicon:
-            choices = obey_lexicon(choices, normalized_forms(item.segment.forms), self._lexicon)
+            choices = self._lexicon.apply(choices, normalized_forms(item.segment.forms))
         sentence = make_sentence(item.segment, choices, self._request.alternatives)
         self.n_words += len(choices)
         if self.media_type != CONLLU:
@@ -116,7 +116,11 @@ class Job:
     def _items(self) -> Iterator[Item]:
         request = self._request
         if request.lexicon:
-            self._lexicon = Table.of_entries((e.form, e.lemma, e.tags) for e in request.lexicon)
+            table, corpus = (
+                Table.of_entries((e.form, e.lemma, e.tags) for e in request.lexicon),
+                self.analyzer.corpus,
+            )
+            self._lexicon = Lexicon(table.resolved(corpus.tags), corpus)
         if isinstance(request, AnalyzeRequest) and request.tokens is not None:
             yield Item(_NO_WORDS, opens_document=True)
             yield from map(Item, Segment.of_sentences(self._checked_tokens(request.tokens)))

@@ -35,7 +35,7 @@ class ModelLoader:
 
     def load(self, folder: ModelFolder) -> Analyzers:
         """Load each of a model's engines, and run it once."""
-        model = OpenModel(folder, self.hardware, Search(), self.lexicon)
+        model = OpenModel(folder, self.hardware, Search(), self.lexicon, shared_lexicon=True)
         analyzers = {engine: model.analyzer(engine) for engine in runnable_engines(folder)}
         if not analyzers:
             raise ModelError(f"model '{folder.name}' has no engine that this Lemmata runs")

@@ -54,10 +54,10 @@ class LineMaker:
             ids += pieces
         return ids
 
-    def sources(self, read: Sequence[str], forms: Sequence[str]) -> Iterator[list[int]]:
-        """Yield each word's source line. `read` is how the network is to read `forms`."""
-        focuses = list(map(self.pieces, read, forms))
-        contexts = list(map(self.context, read)) if self._context_pieces else focuses
+    def sources(self, forms: Sequence[str]) -> Iterator[list[int]]:
+        """Yield the source line of each word of a sentence."""
+        focuses = list(map(self.pieces, forms, forms))
+        contexts = list(map(self.context, forms)) if self._context_pieces else focuses
         return map(self.source, repeat(contexts), count(), focuses)
 
     def target(self, form: str, lemma: str, tag: Tag) -> Ids:

@@ -1,6 +1,5 @@
 """Analyzes whole sentences: word vectors, one pass of the network, tags, then lemmas."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, repeat
@@ -9,17 +8,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from lemmata.crf.bias import Biaser
-from lemmata.crf.cache import TypeCache, Types
+from lemmata.crf.bias import FormBiases
+from lemmata.crf.cache import FormTable, FormVectors
 from lemmata.crf.chain import Ints
+from lemmata.crf.feature_tagging import FeatureTagger
 from lemmata.crf.features import Tables
 from lemmata.crf.labels import Labels
-from lemmata.crf.lemmas import Lemmatizer
 from lemmata.crf.settings import Calibration, CrfSettings
-from lemmata.crf.tagging import Read, Tagged, Tagger
+from lemmata.crf.tagging import Encoded, Tagged, Tagger
 from lemmata.document import Analysis, Choice
-from lemmata.lemmas.candidates import CandidateGenerator
+from lemmata.lemmas.lemmatizer import Lemmatizer
 from lemmata.protocols import Resources
+from lemmata.runtime.batching import length_batches, length_mask
 from lemmata.runtime.opening import open_runner
 from lemmata.runtime.runner import Runner
 from lemmata.runtime.weights import WEIGHTS_NAME, load_vectors
@@ -29,26 +29,30 @@ MIN_PROBABILITY = 0.05  # of the tags that are worked out for every word
 _MIN_ALTERNATIVE = 1e-4
 _UNBEATABLE = 0.5
 _MIN_FILL = 0.7  # of its place in a padded batch, for a sentence
-_SECOND = itemgetter(1)
+_FIRST = itemgetter(0)
 
 
 class Context:
-    """What a network reads beside the words' vectors. For `crf`, nothing."""
+    """Makes what a network reads beside the words' vectors. For `crf`, that is nothing."""
 
     def inputs(self, sentences: Sequence[Sequence[str]]) -> Sequence[Ints]:
+        """Return the further inputs for a batch."""
         return ()
 
     def size(self, forms: Sequence[str]) -> int:
-        """Sentences of like size are batched together."""
+        """Return a sentence's size. Sentences of like size are batched together."""
         return len(forms)
 
 
 def graph_files(settings: CrfSettings) -> dict[str, str]:
-    parts = ("embed", "read", "restrict" if settings.labels == "tags" else "score", "rules")
+    """Return the file of each of the network's parts."""
+    parts = ("embed", "read", "restrict" if settings.labels == "tags" else "score")
     return {part: f"crf/{part}.onnx" for part in parts}
 
 
 class CrfEngine:
+    """Tags a sentence with a bi-LSTM and a restricted CRF, and asks the lemmatizer for lemmas."""
+
     def __init__(
         self,
         runner: Runner,
@@ -56,25 +60,24 @@ class CrfEngine:
         calibration: Calibration,
         tables: Tables,
         weights: bytes,
-        generator: CandidateGenerator,
+        lemmatizer: Lemmatizer,
         context: Context | None = None,
     ) -> None:
-        self._tags = generator.dictionary.tags
+        self.lemmatizer, self._tags = lemmatizer, lemmatizer.corpus.tags
         labels = Labels(self._tags)
         transitions = load_vectors(weights, "transitions.")
-        self._tagger_at = partial(Tagger, runner, settings, labels, transitions)
+        tagger = Tagger if settings.labels == "tags" else FeatureTagger
+        self._tagger_at = partial(tagger, runner, settings, labels, transitions)
         self.calibrate(calibration)
-        lemmatizer = Lemmatizer(runner, tables, generator, settings.hints)
-        biaser = Biaser(generator, labels, by_rules=settings.restriction == "rules")
-        empty = Types(0, settings.width, len(self._tags))
-        self._cache = TypeCache(runner, tables, lemmatizer, biaser, empty)
+        biases = FormBiases(lemmatizer, labels, by_rules=settings.restriction == "rules")
+        self._forms = FormVectors(runner, tables, lemmatizer.corpus, biases, settings.width)
         self._runner = runner
         self._context = context or Context()
 
     @classmethod
     def load(cls, resources: Resources) -> Self:
         """Open the engine of a model folder."""
-        folder, generator, hardware, _, _ = resources
+        folder, lemmatizer, hardware, _, _ = resources
         settings = folder.settings("crf", CrfSettings)
         tables = Tables.from_bytes(folder.read(f"crf/{TABLES_NAME}"))
         weights = folder.read(f"crf/{WEIGHTS_NAME}")
@@ -82,98 +85,93 @@ class CrfEngine:
         def network() -> Any:
             from lemmata.crf.network import CrfNetwork
 
-            return CrfNetwork(settings, tables.sizes(), Labels(generator.dictionary.tags))
+            return CrfNetwork(settings, tables.sizes(), Labels(lemmatizer.corpus.tags))
 
         runner = open_runner(hardware, folder, graph_files(settings), weights, network)
         calibration = folder.tuning("crf", Calibration)
-        return cls(runner, settings, calibration, tables, weights, generator)
+        return cls(runner, settings, calibration, tables, weights, lemmatizer)
 
     def calibrate(self, calibration: Calibration) -> None:
+        """Set how the network's scores become confidences."""
         self._tagger = self._tagger_at(calibration.temperature)
-        self._ceiling = calibration.ceiling
+        self._calibration = calibration
 
     def analyze(
         self,
         sentences: Sequence[Sequence[str]],
         ranked: bool = False,
-        doubt: float = 0.0,
+        threshold: float = 0.0,
         rival_ratio: float = 1.0,
     ) -> list[Choice]:
-        """`ranked` or not, a word whose confidence is under `doubt` gets those of its rivals
-        that are `rival_ratio` times as likely, and have `MIN_PROBABILITY`."""
+        """Return a choice for each word, in order.
+
+        `ranked` or not, a word gets all the lemmas of its best tag. If its confidence is under
+        `threshold`, it also gets the tags that are `rival_ratio` times as likely, and have
+        `MIN_PROBABILITY`.
+        """
         forms = list(chain.from_iterable(sentences))
         if not forms:
             return []
-        types, type_ids = self._cache.look_up(forms)
+        table, rows = self._forms.look_up(forms)
         floor = _MIN_ALTERNATIVE if ranked else MIN_PROBABILITY
-        found = zip(*self._tag(sentences, types, type_ids, floor), strict=True)
+        found = zip(*self._tag(sentences, table, rows, floor), strict=True)
         places, tag_ids, probabilities = map(np.concatenate, found)
         # A row for each likely tag of each word, the likeliest first.
         order = np.lexsort((tag_ids, -probabilities, places))
         places, tag_ids = places[order], tag_ids[order]
-        probabilities = probabilities[order] * self._ceiling
-        lemmas_of = partial(self._cache.lemmas, types, forms, type_ids)
+        probabilities = probabilities[order] * self._calibration.ceiling
 
         # Loops over all words are left to `map` and `zip`, which are several times as fast.
         best = places.searchsorted(np.arange(len(forms)))
-        lemmas, shares, known, _ = zip(*lemmas_of(places[best], tag_ids[best]), strict=True)
-        confidences = probabilities[best] * np.fromiter(shares, float, len(shares))
-        tags = map(self._tags.__getitem__, tag_ids[best].tolist())
+        best_tags = tag_ids[best].tolist()
+        all_lemmas = list(
+            map(self.lemmatizer.lemmas.__getitem__, zip(forms, best_tags, strict=True))
+        )
+        lemmas, shares = zip(*map(_FIRST, all_lemmas), strict=True)
+        confidences = probabilities[best] * (best_shares := np.fromiter(shares, float, len(shares)))
+        tags = map(self._tags.__getitem__, best_tags)
         analyses = map(tuple.__new__, repeat(Analysis), zip(lemmas, tags, strict=True))
         rankings: list[Any] = list(zip(zip(analyses, confidences.tolist(), strict=True)))
 
-        is_rival = (confidences < max(doubt, _UNBEATABLE))[places]
-        is_rival &= probabilities >= rival_ratio * confidences[places]
-        rows = slice(None) if ranked else is_rival.nonzero()[0]
-        places, tag_ids = places[rows], tag_ids[rows]
-        rivals: defaultdict[int, list[tuple[Analysis, float]]] = defaultdict(list)
-        for place, tag_id, probability, (lemma, share, _, others) in zip(
-            places.tolist(),
-            tag_ids.tolist(),
-            probabilities[rows].tolist(),
-            lemmas_of(places, tag_ids) if len(places) else (),
-            strict=True,
+        is_listed = (confidences < max(threshold, _UNBEATABLE))[places]
+        is_listed &= probabilities >= rival_ratio * confidences[places]
+        is_listed[best] |= best_shares < 1
+        listed = slice(None) if ranked else is_listed.nonzero()[0]
+        likely_tags: dict[int, list[tuple[int, float]]] = {}
+        for place, *tag in zip(
+            *(column[listed].tolist() for column in (places, tag_ids, probabilities)), strict=True
         ):
-            for its_lemma, its_share in ((lemma, share), *others):
-                analysis = Analysis(its_lemma, self._tags[tag_id])
-                rivals[place].append((analysis, probability * its_share))
-        for place, ranking in rivals.items():
-            rankings[place] = sorted(ranking, key=_SECOND, reverse=True)
+            likely_tags.setdefault(place, []).append((tag[0], tag[1]))
+        for place, likely in likely_tags.items():
+            rankings[place] = self.lemmatizer.analyses(forms[place], likely)
+        known = table.is_known[rows].tolist()
         return list(map(tuple.__new__, repeat(Choice), zip(rankings, known, strict=True)))
 
     def _tag(
-        self, sentences: Sequence[Sequence[str]], types: Types, type_ids: Ints, floor: float
+        self, sentences: Sequence[Sequence[str]], table: FormTable, rows: Ints, floor: float
     ) -> Iterator[Tagged]:
-        """Here a place is a word's number in `sentences`."""
+        """Yield the words' likely tags. Here a place is a word's number in `sentences`."""
         lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
         starts = lengths.cumsum() - lengths
         sizes = list(map(self._context.size, sentences))
-        for group in _groups(sizes, 6 * self._runner.batch_size):
-            its_lengths = lengths[group]
-            times = np.arange(its_lengths.max())[:, None]
-            inside = times < its_lengths
-            numbers = (starts[group] + times) * inside
-            ids = type_ids[numbers]
-            context = self._context.inputs([sentences[at] for at in group])
-            states, scores = self._runner.run("read", types.vectors(ids), its_lengths, *context)
-            biased = (types.is_biased[ids] & inside).ravel().nonzero()[0].tolist()
-            biases = {place: types.biases[ids.item(place)] for place in biased}
-            read = Read(states, self._runner.to_numpy(scores), inside, biases)
-            for places, tags, probabilities in self._tagger.tag(read, floor):
+        max_words = 6 * self._runner.batch_size  # with the padding
+
+        def is_full(batch: list[int], index: int) -> bool:
+            padded = len(batch) * (longest := sizes[batch[0]])
+            is_short = sizes[index] < _MIN_FILL * longest and 4 * padded > max_words
+            return padded + longest > max_words or is_short
+
+        for batch in length_batches(sizes, is_full, longest_first=True):
+            if not (batch := [index for index in batch if sizes[index]]):
+                continue
+            mask = length_mask(lengths[batch])
+            numbers = (starts[batch] + np.arange(len(mask))[:, None]) * mask
+            ids = rows[numbers]
+            context = self._context.inputs([sentences[index] for index in batch])
+            states, scores = self._runner.run("read", table.vectors(ids), lengths[batch], *context)
+            listed = self._calibration.dictionary_weight * table.category_odds.take(ids, axis=0)
+            biased = (table.is_biased[ids] & mask).ravel().nonzero()[0].tolist()
+            biases = {place: table.biases[ids.item(place)] for place in biased}
+            encoded = Encoded(states, self._runner.to_numpy(scores) + listed, mask, biases)
+            for places, tags, probabilities in self._tagger.tag(encoded, floor):
                 yield Tagged(numbers.take(places), tags, probabilities)
-
-
-def _groups(sizes: list[int], n_words: int) -> Iterator[list[int]]:
-    """Sentences of like size, longest first, in groups of up to `n_words` with the padding."""
-    group: list[int] = []
-    for at in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
-        if group:
-            padded = len(group) * (longest := sizes[group[0]])
-            is_short = sizes[at] < _MIN_FILL * longest and 4 * padded > n_words
-            if padded + longest > n_words or is_short:
-                yield group
-                group = []
-        if sizes[at]:
-            group.append(at)
-    if group:
-        yield group

@@ -1,10 +1,8 @@
 """What the network is told of a form: a row of ids, from its spelling and from stored tables."""
 
 import io
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -12,8 +10,6 @@ from numpy.typing import NDArray
 
 from lemmata.crf.chain import Ints
 from lemmata.crf.spelling import Case, Hashes, Spellings, case_of, find, plain
-from lemmata.lemmas.edits import Edit
-from lemmata.lemmas.wordlist import WordList
 
 # The columns of a row. An id of 0 means "none" or "unknown", except in CASE.
 WORD, VECTOR, STRENGTH, ENTRY = range(4)  # these and OWN_TAGS are also the columns of `forms`
@@ -36,7 +32,10 @@ _KEPT_START = 4
 
 @dataclass
 class Tables:
-    """Keys are sorted hashes. Row 0 of the array beside them is for a hash that is not there."""
+    """Holds the ids of forms, stems, affixes and characters.
+
+    Keys are sorted hashes. Row 0 of the array beside them is for a hash that is not there.
+    """
 
     form_keys: Hashes
     forms: NDArray[np.uint16]
@@ -44,46 +43,35 @@ class Tables:
     stems: NDArray[np.uint16]
     affix_keys: Hashes
     alphabet: NDArray[np.uint16]  # the id of each code point
-    edits: list[Edit]  # those that the network chooses among
-    entries: list[Sequence[tuple[Edit, tuple[str, ...]]]]  # kinds: edits with their categories
-    lemmas: WordList  # the lexicon's, in lower case
 
     def to_bytes(self) -> bytes:
+        """Return the tables' file."""
         arrays: dict[str, Any] = {field.name: getattr(self, field.name) for field in fields(self)}
-        lists = json.dumps([*map(arrays.pop, ("edits", "entries")), arrays.pop("lemmas").lines()])
         arrays["forms"] = np.asfortranarray(self.forms)  # a column's values compress well together
         buffer = io.BytesIO()
-        np.savez_compressed(buffer, lists=np.frombuffer(lists.encode(), np.uint8), **arrays)
+        np.savez_compressed(buffer, **arrays)
         return buffer.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
+        """Read what `to_bytes` wrote."""
         with np.load(io.BytesIO(data), allow_pickle=False) as archive:
-            arrays = dict(archive)
-        edits, entries, lemmas = json.loads(arrays.pop("lists").tobytes())
-        shared = cache(lambda edit, names: (Edit(*edit), names))  # most recur in many kinds
-        return cls(
-            **arrays,
-            edits=[Edit(*edit) for edit in edits],
-            entries=[tuple(shared(*map(tuple, pair)) for pair in kind) for kind in entries],
-            lemmas=WordList(lemmas),
-        )
+            return cls(**{field.name: archive[field.name] for field in fields(cls)})
 
     def sizes(self) -> dict[str, int]:
-        """The number of ids of each kind."""
+        """Return the number of ids of each kind."""
         return {
             "word": int(self.forms[:, WORD].max()) + 1,
             "vector": int(self.forms[:, VECTOR].max()) + 1,
             "stem": int(self.stems.max()) + 1,
             "affix": len(self.affix_keys) + 1,
             "character": int(self.alphabet.max()) + 1,
-            "entry": len(self.entries),
-            "edit": len(self.edits),
+            "entry": int(self.forms[:, ENTRY].max()) + 1,
             "case": len(Case),
         }
 
     def describe(self, forms: Sequence[str]) -> Ints:
-        """[forms, columns]"""
+        """Return the forms' ids, [forms, columns]."""
         spelled = Spellings(list(map(plain, forms)))
         ids = np.empty((len(forms), CHARACTERS.stop), dtype=np.int64)
         ids[:, : OWN_TAGS.stop] = self.forms[find(self.form_keys, spelled.suffixes[:, -1])]
@@ -103,12 +91,12 @@ class Tables:
         return ids
 
     def stems_of(self, spelled: Spellings) -> tuple[NDArray[np.uint16], Ints]:
-        """The kind of each form's longest known stem, and how many characters follow it."""
+        """Return the kind of each form's longest known stem, and how many characters follow it."""
         rows, lengths = _longest(self.stem_keys, spelled.prefixes, _MIN_STEM, spelled.lengths)
         return self.stems[rows], (spelled.lengths - lengths) * (rows > 0)
 
     def _characters(self, spelled: Spellings) -> Ints:
-        """Between two edges. A long form loses its middle."""
+        """Return the characters' ids between two edges. A long form loses its middle."""
         places = np.arange(_N_LETTERS)
         kept = np.minimum(spelled.lengths, _N_LETTERS)[:, None]
         columns = places + (spelled.lengths[:, None] - kept) * (places >= _KEPT_START)
@@ -120,7 +108,7 @@ class Tables:
 
 
 def affix_hashes(spelled: Spellings, ending_lengths: Ints) -> Hashes:
-    """[forms, AFFIXES]"""
+    """Return the hashes of each form's ending, suffixes and prefixes, [forms, AFFIXES]."""
     ending = spelled.suffixes[spelled.rows, ending_lengths - 1] * (ending_lengths > 0)
     suffixes = spelled.suffixes.take(_SUFFIX_COLUMNS, axis=1, mode="clip")
     prefixes = spelled.prefixes.take(_PREFIX_COLUMNS, axis=1, mode="clip")
@@ -129,7 +117,7 @@ def affix_hashes(spelled: Spellings, ending_lengths: Ints) -> Hashes:
 
 
 def _longest(keys: Hashes, hashes: Hashes, least: int, most: Ints) -> tuple[Ints, Ints]:
-    """The row and length of each form's longest part in `keys`, or 0 and 0."""
+    """Return the row and length of each form's longest part in `keys`, or 0 and 0."""
     lengths = np.arange(1, hashes.shape[1] + 1)
     tried = (lengths >= least) & (lengths <= most[:, None])
     rows = np.zeros(hashes.shape, dtype=np.int64)

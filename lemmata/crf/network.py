@@ -8,9 +8,8 @@ from torch import Tensor, nn
 
 from lemmata.crf.chain import FORBIDDEN
 from lemmata.crf.labels import Label, Labels
-from lemmata.crf.rules import Casing
 from lemmata.crf.settings import CrfSettings
-from lemmata.crf.words import HINT_WIDTH, WordEncoder
+from lemmata.crf.words import WordEncoder
 from lemmata.runtime.layers import Dropout, SentenceLstm
 
 STATE_WIDTH = 128
@@ -23,7 +22,7 @@ def restriction_mask(label: Label) -> Tensor:
 
 
 class CrfNetwork(nn.Module):
-    """Scores categories, tags and lemma rules, with one bi-LSTM pass over a sentence."""
+    """Scores categories and tags, with one bi-LSTM pass over a sentence."""
 
     def __init__(self, settings: CrfSettings, sizes: Mapping[str, int], labels: Labels) -> None:
         super().__init__()
@@ -40,10 +39,6 @@ class CrfNetwork(nn.Module):
         n_outputs = sum(label.n_values for label in chained[1:]) or len(labels.tags)
         self.outputs = nn.Linear(STATE_WIDTH, n_outputs)
         self.tag_mask = nn.Buffer(restriction_mask(labels.whole_tag), persistent=False)
-
-        self.rule_state = nn.Linear(width + HINT_WIDTH, STATE_WIDTH)
-        self.edits = nn.Linear(STATE_WIDTH, sizes["edit"])
-        self.casings = nn.Linear(STATE_WIDTH, len(Casing))
 
     def embed(self, ids: Tensor) -> tuple[Tensor]:
         """Map the forms' ids [forms, columns] to their vectors [forms, width]."""
@@ -64,12 +59,6 @@ class CrfNetwork(nn.Module):
         """Return each tag's probability, [words, tags], given a word's state and a category."""
         scores = self.outputs(states) + self.tag_mask.index_select(0, categories)
         return (scores.float().softmax(dim=1),)
-
-    def rules(self, vectors: Tensor, tags: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the log-probabilities of edits and casings, given a form's vector and its tag."""
-        given = torch.cat([vectors, self.encoder.tags(tags + 1).tanh()], dim=1)
-        state = self.rule_state(given).tanh()
-        return self.edits(state).log_softmax(dim=1), self.casings(state).log_softmax(dim=1)
 
     def input_bounds(self) -> dict[nn.Module, float]:
         """Return the layers' largest absolute inputs. Each residual layer adds 1."""

@@ -1,6 +1,6 @@
 """What a recipe can say of a crf model, and the two presets."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -9,6 +9,12 @@ class CrfSettings(BaseModel):
     """Holds a recipe's table `crf`, as docs/training.md explains it. The defaults are `small`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+    # The fields that running a trained network needs.
+    TO_RUN: ClassVar = (
+        "word_width", "max_affixes", "characters", "character_width", "hints", "layers",
+        "width", "labels", "restriction", "bfloat16",
+    )  # fmt: skip
 
     max_words: int = Field(8000, ge=1, le=60_000)
     word_width: int = Field(64, ge=1)
@@ -48,6 +54,7 @@ class Calibration(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     temperature: float = Field(1.1, ge=1)
+    dictionary_weight: float = Field(0.5, ge=0)  # of its odds for an unseen form's categories
     ceiling: float = Field(0.995, gt=0, le=1)  # what is left is for slips that nothing foretells
 
 

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmata.lemmas.candidates import QUOTES
+from lemmata.lemmas.priors import QUOTES
 
 Hashes = NDArray[np.uint32]
 
@@ -31,6 +31,7 @@ class Case(IntEnum):
 
 
 def case_of(form: str) -> Case:
+    """Return the class of a form's capitals, digits and signs."""
     if not form.isalpha():
         if n_digits := sum(map(str.isdigit, form)):
             if n_digits == len(form):
@@ -46,13 +47,13 @@ def case_of(form: str) -> Case:
 
 
 def plain(form: str) -> str:
-    """In lower case, with one quotation mark for all, and at most `WIDTH` characters."""
+    """Return a form in lower case, with one quotation mark for all, in `WIDTH` characters."""
     form = _SAME_MARK.get(form) or form.lower()
     return form if len(form) <= WIDTH else form[:_KEPT_START] + form[_KEPT_START - WIDTH :]
 
 
 class Spellings:
-    """Of plain forms. Every digit reads as 0. Arrays are [forms, length of the longest]."""
+    """Holds plain forms as arrays [forms, length of the longest]. Every digit reads as 0."""
 
     def __init__(self, forms: Sequence[str]) -> None:
         self.lengths = np.fromiter(map(len, forms), np.int64, len(forms))
@@ -73,7 +74,7 @@ def _running_hashes(codes: NDArray[np.uint32]) -> Hashes:
 
 
 def find(keys: Hashes, wanted: Hashes) -> NDArray[np.int64]:
-    """One more than each hash's place among the sorted `keys`, or 0 if it is not there."""
+    """Return one more than each hash's place among the sorted `keys`, or 0 if it is absent."""
     if not len(keys):
         return np.zeros(wanted.shape, dtype=np.int64)
     after = keys.searchsorted(wanted, "right")

@@ -46,10 +46,15 @@ class GoldCorpus:
     def read(cls, paths: Iterable[Path], encoding: str = "utf-8") -> "GoldCorpus":
         """Read corpus files as one corpus."""
         paths = list(paths)
+        return cls.of(read_corpus(paths, encoding), paths)
+
+    @classmethod
+    def of(cls, corpus: Iterable[CorpusSentence], paths: Iterable[Path]) -> "GoldCorpus":
+        """Gather sentences. `paths` are where they come from, for an error to name."""
         shared: dict[GoldWord, GoldWord] = {}
         sentences = []
         contractions, texts, paragraphs = {}, {}, set()
-        for index, sentence in enumerate(read_corpus(paths, encoding)):
+        for index, sentence in enumerate(corpus):
             if found := sentence.contractions.values():
                 contractions[index] = [t._replace(form=normalize(t.form)) for t in found]
             if len((text := sentence.text()).split()) < len(sentence.tokens()):

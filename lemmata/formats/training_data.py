@@ -20,6 +20,11 @@ class TrainingData(NamedTuple):
     vectors: Path | None = None
     table_encoding: str = "utf-8"
 
+    @property
+    def has_hunspell(self) -> bool:
+        """Whether `analyser` is a Hunspell dictionary, and not a table."""
+        return self.analyser is not None and self.analyser.suffix.lower() == ".dic"
+
     def checksums(self) -> dict[str, Any]:
         """Return what a resumed run must find unchanged."""
         return {

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from lemmata.formats.gold import GoldCorpus, GoldWord
 from lemmata.hmm.states import BOUNDARY, States
 from lemmata.hmm.transitions import TRANSITIONS_FILE, Transitions, ngrams, totals
-from lemmata.lemmas.candidates import initial_capitals
+from lemmata.lemmas.priors import initial_capitals
 from lemmata.protocols import TrainingRun
 
 _OWN_STATE_COUNT = 80  # a form that has a tag this often gets a state of its own for it

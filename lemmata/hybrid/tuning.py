@@ -10,12 +10,12 @@ import numpy as np
 
 from lemmata.document import Analysis
 from lemmata.formats.gold import GoldCorpus
-from lemmata.hybrid.engine import Blend, Doubt, HybridEngine
+from lemmata.hybrid.engine import Blend, HybridEngine, Rescoring
 
 _WEIGHTS = [step / 20 for step in range(25)]
 _THRESHOLDS = [step / 40 for step in range(10, 39)]
 _MAX_WORDS = 120_000
-_MIN_DOUBTS = 100  # fewer say too little to choose by
+_MIN_RESCORINGS = 100  # fewer say too little to choose by
 _ENOUGH_GAIN = 0.9  # of the most that any threshold gains; a lower one is faster
 
 logger = logging.getLogger(__name__)
@@ -24,22 +24,22 @@ logger = logging.getLogger(__name__)
 def choose_blend(engine: HybridEngine, dev: GoldCorpus, settings: Mapping[str, Any]) -> Blend:
     """Give the engine the weights and the threshold that do best on the dev set."""
     sentences, gold = dev.sample(_MAX_WORDS)
-    _, doubts = engine.draft(sentences, _THRESHOLDS[-1])
-    if len(doubts) < _MIN_DOUBTS:
+    _, rescorings = engine.draft(sentences, _THRESHOLDS[-1])
+    if len(rescorings) < _MIN_RESCORINGS:
         return Blend()
 
-    def under(threshold: float) -> list[Doubt]:
-        return [doubt for doubt in doubts if doubt.rivals[0][1] < threshold]
+    def under(threshold: float) -> list[Rescoring]:
+        return [rescoring for rescoring in rescorings if rescoring.rivals[0][1] < threshold]
 
     most = settings["hybrid"].max_rescored * len(gold)
     thresholds = [t for t in _THRESHOLDS if len(under(t)) <= most] or [0.0]
-    blend = _likeliest_weights(under(thresholds[-1]) or doubts, gold)
+    blend = _likeliest_weights(under(thresholds[-1]) or rescorings, gold)
 
     def gain(threshold: float) -> int:
         return sum(
-            (max(doubt.blended(blend), key=lambda pair: pair[1])[0] == gold[doubt.place])
-            - (doubt.rivals[0][0] == gold[doubt.place])
-            for doubt in under(threshold)
+            (max(rescoring.blended(blend), key=lambda pair: pair[1])[0] == gold[rescoring.place])
+            - (rescoring.rivals[0][0] == gold[rescoring.place])
+            for rescoring in under(threshold)
         )
 
     gains = {threshold: gain(threshold) for threshold in thresholds}
@@ -54,14 +54,14 @@ def choose_blend(engine: HybridEngine, dev: GoldCorpus, settings: Mapping[str, A
     return engine.blend
 
 
-def _likeliest_weights(doubts: Sequence[Doubt], gold: Sequence[Analysis]) -> Blend:
-    """By the likelihood of the right analysis, where it is among the rivals."""
-    # [doubts, rivals, the two opinions]; a missing rival is hopeless under any weights.
-    opinions = np.full((len(doubts), max(len(d.rivals) for d in doubts), 2), -1e4)
+def _likeliest_weights(rescorings: Sequence[Rescoring], gold: Sequence[Analysis]) -> Blend:
+    """Return the weights under which the right analyses are likeliest, where they are rivals."""
+    # [rescorings, rivals, the two opinions]; a missing rival is hopeless under any weights.
+    opinions = np.full((len(rescorings), max(len(d.rivals) for d in rescorings), 2), -1e4)
     right = np.zeros(opinions.shape[:2], dtype=bool)
-    for row, (place, rivals, second_opinion) in enumerate(doubts):
+    for row, (place, rivals, log_probabilities) in enumerate(rescorings):
         for column, (analysis, drafted) in enumerate(rivals):
-            opinions[row, column] = math.log(drafted), second_opinion[column]
+            opinions[row, column] = math.log(drafted), log_probabilities[column]
             right[row, column] = analysis == gold[place]
 
     def log_likelihood(weights: tuple[float, ...]) -> float:

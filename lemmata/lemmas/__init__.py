@@ -1,1 +1,1 @@
-"""What a form may be, and which of that it is: dictionary, edits, candidates, choosing."""
+"""Which lemmas a form may have, and how likely each is for a tag. `lemmatizer` is the way in."""

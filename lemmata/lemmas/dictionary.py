@@ -1,151 +1,173 @@
-"""The words of the training corpus, found by their form or by their ending."""
+"""The words that a language has: form -> lemmas, each with a label that says how it is inflected.
 
-import json
-import lzma
-from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from functools import cached_property
-from typing import Any, Self
+A word is an optional prefix, a stem, an optional infix and an ending. That holds a table of full
+forms in a fraction of its size, and Hunspell's dictionaries, whose forms are too many to list. All
+of it is one trie, which is used where it lies in memory, so it takes no time to load.
+"""
 
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
 
-from lemmata.document import Analysis, Tag
-from lemmata.formats.gold import GoldWord
-from lemmata.lemmas.edits import Edit, learn_edit
+import marisa_trie
 
-DICTIONARY_FILE = "dictionary.json.xz"
-_LAST_CHARACTER = chr(0x10FFFF)
-_MIN_LETTER_SHARE = 1e-4  # rarer letters come from quoted foreign words
+from lemmata.lemmas.cache import MAX_WORD_CHARS
+from lemmata.lemmas.folding import Folding
 
-Row = tuple[str, int, int]  # a lemma, an index into `tags`, and a count
+DICTIONARY_FILE = "lemmas/dictionary.marisa"
 
+# A record is a key of the trie: one of these, a folded string, and fields after tabs. The first two
+# alone are a key too, so that the trie can list those that begin a word.
+PREFIX = "p"  # spelling, the group that it is in, label, what it replaces of the stem
+STEM = "s"  # spelling, paradigm, the lemma as letters to cut and to add
+INFIX = "i"  # spelling, the group that it is in, label, paradigm, the lemma as for a stem
+ENDING = "e"  # spelling, the group that it is in, label
+PARADIGM = "g"  # its number; then its label, and the groups of affixes that it takes
+SPELLING = "v"  # of a form with accents that only the corpus has
+FREQUENCY = "f"  # a lemma in lower case; then log2 of its count in raw text, plus one
 
-def shape(form: str) -> str:
-    """Forms of one shape inflect alike: lower case, Capitalised, UPPER, numbers, and signs."""
-    if form[0].islower():
-        return "a"
-    if form[0].isupper():
-        return "U" if len(form) > 1 and form.isupper() else "C"
-    if form[0].isdigit():
-        return "9"
-    return "a" if any(map(str.isalnum, form)) else "."
+KEPT = "+"  # in a label, marks what is said of an affix that stays in the lemma
+_DROPPED = "-prefix"  # a part of the label where the lemma loses a prefix
+_N_CACHED = 1 << 13
 
 
-def _key(form: str) -> str:
-    return shape(form) + form[::-1]
+class Reading(NamedTuple):
+    """One way to understand a form."""
+
+    spelling: str  # of the form, with the dictionary's capitals and accents
+    lemma: str
+    label: str  # parts in the source's own tag set, with spaces between them
+
+
+class _Morph(NamedTuple):
+    """A stem or an infix."""
+
+    spelling: str
+    lemma: str
+    label: str
+    groups: frozenset[str]  # of the affixes that may join it
+
+
+@lru_cache(_N_CACHED)
+def kept(label: str) -> str:
+    """Mark a label as that of an affix which stays in the lemma."""
+    return " ".join(KEPT + part for part in label.split())
 
 
 class Dictionary:
-    """A row for each (form, lemma, tag). Rows are sorted by shape and reversed form, so those
-    that share an ending lie together, and the dictionary is its own suffix model."""
+    """Looks forms up by their folded spelling, so one look-up finds all of their variants."""
 
-    def __init__(
-        self,
-        tags: Sequence[Tag],
-        edits: Sequence[Edit | None],
-        columns: Mapping[str, Sequence[Any]],
-    ) -> None:
-        self.tags = list(tags)  # commonest first
-        self.edits = list(edits)
-        # Tuples and dicts of strings and numbers, which the garbage collector need not walk.
-        self._keys: tuple[str, ...] = tuple(map(_key, columns["form"]))
-        self.known_lemmas = dict(zip(columns["lemma"], columns["lemma"], strict=True))
-        self._lemmas: tuple[str, ...] = tuple(map(self.known_lemmas.__getitem__, columns["lemma"]))
-        self._tag_ids: tuple[int, ...] = tuple(columns["tag"])
-        self._edit_ids: tuple[int, ...] = tuple(columns["edit"])
-        self._counts: tuple[int, ...] = tuple(columns["count"])
+    def __init__(self, data: bytes | memoryview, fold: Folding) -> None:
+        self.fold = fold
+        self._trie = marisa_trie.Trie().map(data)
+        self._data = data  # the trie points into it
+        self._has_prefixes, self._has_infixes, self.has_words = (
+            any(self._trie.iterkeys(kind)) for kind in (PREFIX, INFIX, STEM)
+        )
+        self._stems = lru_cache(_N_CACHED)(self._read_stems)
+        self._endings = lru_cache(_N_CACHED)(self._read_endings)
+        self._infixes = lru_cache(_N_CACHED)(self._read_infixes)
+        self._prefixes = lru_cache(_N_CACHED)(lambda key: self._records(PREFIX, key))
+        self._paradigm = lru_cache(_N_CACHED)(self._read_paradigm)
+        self._variants = lru_cache(_N_CACHED)(self._look_up)
 
-    @cached_property
-    def edit_counts(self) -> dict[Edit | None, int]:
-        return {self.edits[i]: n for i, n in Counter(self._edit_ids).items()}
+    def variants(self, form: str) -> tuple[Reading, ...]:
+        """Return the readings of every spelling that differs from `form` in case or accents."""
+        is_word = self.has_words and len(form) <= MAX_WORD_CHARS
+        return self._variants(self.fold(form)) if is_word else ()
 
-    @cached_property
-    def lemma_frequencies(self) -> dict[str, dict[str, int]]:
-        """For each UPOS, the number of rows of each lemma."""
-        frequencies: dict[str, dict[str, int]] = {tag.upos: {} for tag in self.tags}
-        by_tag = [frequencies[tag.upos] for tag in self.tags]
-        for lemma, tag_id in zip(self._lemmas, self._tag_ids, strict=True):
-            by_tag[tag_id][lemma] = by_tag[tag_id].get(lemma, 0) + 1
-        return frequencies
+    def readings(self, form: str) -> list[Reading]:
+        """Return the readings of `form`, whatever its capitals."""
+        lower = form.lower()
+        return [found for found in self.variants(form) if found.spelling.lower() == lower]
 
-    @cached_property
-    def alphabet(self) -> frozenset[str]:
-        text = "".join(self.known_lemmas).lower().encode("utf-32-le", "surrogatepass")
-        counts = np.bincount(np.frombuffer(text, "<u4"))
-        common = np.flatnonzero(counts > counts.sum() * _MIN_LETTER_SHARE)
-        return frozenset(filter(str.isalpha, map(chr, common.tolist())))
+    def spellings(self, form: str) -> list[str]:
+        """Return the corpus's spellings of a form with other accents, which `variants` lacks."""
+        key = self.fold(form)
+        return [self._spelled(head, key) for (head,) in self._records(SPELLING, key)]
 
-    @classmethod
-    def learn(cls, counts: Counter[GoldWord], tags: Sequence[Tag]) -> Self:
-        tag_ids = {tag: index for index, tag in enumerate(tags)}
-        words = sorted(counts, key=lambda w: (_key(w.form), -counts[w], w))
-        edit_ids: dict[Edit | None, int] = {}
-        edits = [learn_edit(word.form, word.lemma) for word in words]
-        columns: dict[str, Sequence[Any]] = {
-            "form": [word.form for word in words],
-            "lemma": [word.lemma for word in words],
-            "tag": [tag_ids[word.tag] for word in words],
-            "edit": [edit_ids.setdefault(edit, len(edit_ids)) for edit in edits],
-            "count": [counts[word] for word in words],
-        }
-        return cls(list(tag_ids), list(edit_ids), columns)
+    def log_frequency(self, lemma: str) -> int:
+        """Return 0 for a lemma that raw text lacked, 1 for once, and 1 more for each doubling."""
+        found = self._records(FREQUENCY, lemma.lower()) if lemma.isprintable() else ()
+        return int(found[0][0]) if found else 0
 
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        stored = json.loads(lzma.decompress(data))
-        edits = [Edit(*fields) if fields else None for fields in stored["edits"]]
-        return cls([Tag(*fields) for fields in stored["tags"]], edits, stored["columns"])
-
-    def to_bytes(self) -> bytes:
-        columns = {
-            "form": [key[:0:-1] for key in self._keys],
-            "lemma": self._lemmas,
-            "tag": self._tag_ids,
-            "edit": self._edit_ids,
-            "count": self._counts,
-        }
-        stored = {"tags": self.tags, "edits": self.edits, "columns": columns}
-        return lzma.compress(json.dumps(stored, ensure_ascii=False, separators=(",", ":")).encode())
-
-    def lookup(self, form: str) -> dict[Analysis, int]:
-        """The form's analyses with their counts, commonest first."""
-        return {Analysis(lemma, self.tags[tag]): n for lemma, tag, n in self.rows(form)}
-
-    def rows(self, form: str) -> tuple[Row, ...]:
-        key, keys = _key(form), self._keys
-        row = bisect_left(keys, key)
-        found: list[Row] = []
-        while row < len(keys) and keys[row] == key:
-            found.append((self._lemmas[row], self._tag_ids[row], self._counts[row]))
-            row += 1
+    def _look_up(self, key: str) -> tuple[Reading, ...]:
+        found = [reading for reading, _ in self._unprefixed(key)]
+        for prefix in self._trie.prefixes(PREFIX + key) if self._has_prefixes else ():
+            for head, group, label, replaced in self._prefixes(prefix[1:]):
+                spelling, cut = self._spelled(head, prefix[1:]), len(replaced)
+                rest = self.fold(replaced) + key[len(prefix) - 1 :]
+                for (form, lemma, inner), groups in self._unprefixed(rest):
+                    if group in groups[0] or group in groups[1]:
+                        form = spelling + form[cut:]
+                        found.append(Reading(form, lemma, f"{inner} {label} {_DROPPED}"))
+                        if not lemma.startswith(spelling) or rest.startswith(prefix[1:]):
+                            lemma = spelling + lemma[cut:]
+                        found.append(Reading(form, lemma, f"{inner} {kept(label)}"))
         return tuple(found)
 
-    def neighbourhoods(self, form: str) -> list[range]:
-        """The rows of the form's shape that share its last 0, 1, 2... characters, while any do."""
-        key = _key(form)
-        found = []
-        first, last = 0, len(self._keys)
-        for length in range(len(form) + 1):
-            first = bisect_left(self._keys, key[: length + 1], first, last)
-            last = bisect_right(self._keys, key[: length + 1] + _LAST_CHARACTER, first, last)
-            if first == last:
-                break
-            found.append(range(first, last))
-        return found
+    def _unprefixed(self, key: str) -> Iterator[tuple[Reading, tuple[frozenset[str], ...]]]:
+        """Yield each reading, with the groups that its stem and its infix take."""
+        trie = self._trie
+        for start in trie.prefixes(STEM + key):
+            rest = key[len(start) - 1 :]
+            if ENDING + rest in trie:
+                endings = self._endings(rest)
+                for stem in self._stems(start):
+                    for group in endings.keys() & stem.groups:
+                        for ending, label in endings[group]:
+                            label = f"{stem.label} {label}" if stem.label else label
+                            reading = Reading(stem.spelling + ending, stem.lemma, label)
+                            yield reading, (stem.groups, stem.groups)
+            for middle in trie.prefixes(INFIX + rest) if self._has_infixes else ():
+                if ENDING + (last := rest[len(middle) - 1 :]) in trie:
+                    yield from self._infixed(start, middle, self._endings(last))
 
-    def edits_of(self, tag_id: int) -> dict[Edit, int]:
-        """How many of a tag's rows have each edit."""
-        tag_ids, edit_ids = self._rule_columns
-        counted = Counter(edit_ids[tag_ids == tag_id].tolist()).items()
-        return {edit: n for edit_id, n in counted if (edit := self.edits[edit_id])}
+    def _infixed(
+        self, start: str, middle: str, endings: Mapping[str, list[tuple[str, str]]]
+    ) -> Iterator[tuple[Reading, tuple[frozenset[str], ...]]]:
+        """An infix may make a new word (`olvas-ás-t`) or inflect (`szép-ebb-ek`): yield both."""
+        infixes = self._infixes(middle)
+        for stem in self._stems(start):
+            for first in infixes.keys() & stem.groups:
+                for infix in infixes[first]:
+                    for second in endings.keys() & infix.groups:
+                        for ending, label in endings[second]:
+                            form = stem.spelling + infix.spelling + ending
+                            groups = stem.groups, infix.groups
+                            inflected = f"{stem.label} {infix.label} {label}"
+                            yield Reading(form, stem.lemma, inflected), groups
+                            derived = f"{kept(infix.label)} {label}"
+                            yield Reading(form, stem.spelling + infix.lemma, derived), groups
 
-    @cached_property
-    def _rule_columns(self) -> NDArray[np.int32]:
-        return np.array([self._tag_ids, self._edit_ids], dtype=np.int32)
+    def _records(self, kind: str, key: str) -> list[list[str]]:
+        return [record.split("\t")[1:] for record in self._trie.keys(f"{kind}{key}\t")]
 
-    def count_rules(self, rows: range) -> Counter[tuple[int, int]]:
-        """How many of `rows` have each pair of indices into `edits` and `tags`."""
-        part = slice(rows.start, rows.stop)
-        return Counter(zip(self._edit_ids[part], self._tag_ids[part], strict=True))
+    def _spelled(self, head: str, key: str) -> str:
+        """A record holds a spelling only up to the last letter in which it differs from the key."""
+        return head + key[len(self.fold(head)) :] if head else key
+
+    def _morph(self, key: str, head: str, paradigm: str, cut: str, add: str) -> _Morph:
+        spelling = self._spelled(head, key)
+        lemma = spelling[: len(spelling) - int(cut or 0)] + add
+        return _Morph(spelling, lemma, *self._paradigm(paradigm))
+
+    def _read_stems(self, start: str) -> list[_Morph]:
+        return [self._morph(start[1:], *record) for record in self._records(STEM, start[1:])]
+
+    def _read_infixes(self, middle: str) -> dict[str, list[_Morph]]:
+        by_group: dict[str, list[_Morph]] = {}
+        for head, group, label, *rest in self._records(INFIX, middle[1:]):
+            infix = self._morph(middle[1:], head, *rest)._replace(label=label)
+            by_group.setdefault(group, []).append(infix)
+        return by_group
+
+    def _read_endings(self, key: str) -> dict[str, list[tuple[str, str]]]:
+        by_group: dict[str, list[tuple[str, str]]] = {}
+        for head, group, label in self._records(ENDING, key):
+            by_group.setdefault(group, []).append((self._spelled(head, key), label))
+        return by_group
+
+    def _read_paradigm(self, number: str) -> tuple[str, frozenset[str]]:
+        [(label, groups)] = self._records(PARADIGM, number)
+        return label, frozenset(groups.split())

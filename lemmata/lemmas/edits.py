@@ -1,13 +1,15 @@
 """Edits that turn a form into its lemma, and can be tried on other forms."""
 
 from difflib import SequenceMatcher
+from functools import lru_cache
+from os.path import commonprefix
 from typing import NamedTuple
 
 _MAX_ALIGNED_CHARS = 100  # alignment takes quadratic time
 
 
 class Edit(NamedTuple):
-    """Applied in the order of its fields. The infix is replaced where the stem last has it."""
+    """Changes a form in the order of its fields. The stem's last `old_infix` is replaced."""
 
     lower: bool = False
     old_prefix: str = ""
@@ -18,7 +20,7 @@ class Edit(NamedTuple):
     new_infix: str = ""
 
     def apply(self, form: str) -> str | None:
-        """None if the edit does not fit, or would leave nothing of the form."""
+        """Return the lemma, or None if the edit does not fit or leaves nothing of the form."""
         lower, old_prefix, new_prefix, old_suffix, new_suffix, old_infix, new_infix = self
         if lower:
             form = form.lower()
@@ -32,9 +34,16 @@ class Edit(NamedTuple):
             stem = before + new_infix + after
         return new_prefix + stem + new_suffix
 
+    def caseless(self) -> "Edit":
+        """Return the same edit for a form and a lemma that are both in lower case."""
+        old, new, *rest = (part.lower() for part in self[1:])
+        shared = len(commonprefix([old[::-1], new[::-1]]))  # `Haus` to `haus` changes nothing
+        return Edit(False, old[: len(old) - shared], new[: len(new) - shared], *rest)
 
+
+@lru_cache(maxsize=1 << 18)
 def learn_edit(form: str, lemma: str) -> Edit | None:
-    """None for a pair with nothing in common, which says nothing of other words."""
+    """Return the edit from form to lemma, or None for a pair with nothing in common."""
     if form == lemma:
         return Edit()
     lower = lemma == lemma.lower() and form != form.lower()

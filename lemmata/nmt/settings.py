@@ -1,6 +1,6 @@
 """What a recipe can say of a seq2seq model, and the two presets."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -14,6 +14,12 @@ class Seq2SeqSettings(BaseModel):
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+    # The fields that running a trained network needs.
+    TO_RUN: ClassVar = (
+        "window", "context_pieces", "layers", "hidden_width", "embedding_width",
+        "tie_embeddings", "input_feed",
+    )  # fmt: skip
 
     window: int = Field(5, ge=0)
     bpe_pieces: int = Field(12_500, ge=1)

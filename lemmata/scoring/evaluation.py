@@ -103,7 +103,7 @@ def _score(analyzer: Analyzer, pairs: Iterable[_Pair]) -> Scorer:
     scorer = Scorer()
     for form, gold, found in pairs:
         form, gold = normalize(form), gold._replace(lemma=normalize(gold.lemma))
-        scorer.add(form, gold, *found, len(analyzer.dictionary.lookup(form)))
+        scorer.add(form, gold, *found, len(analyzer.corpus.lookup(form)))
     return scorer
 
 

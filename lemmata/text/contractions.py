@@ -13,10 +13,11 @@ from typing import Self
 import regex
 from pydantic import BaseModel
 
-from lemmata.hmm.engine import HmmEngine
+from lemmata.hmm.tagger import HmmTagger
 from lemmata.hmm.transitions import Transitions
-from lemmata.lemmas.candidates import MAX_WORD_CHARS, CandidateGenerator
-from lemmata.lemmas.dictionary import Dictionary
+from lemmata.lemmas.cache import MAX_WORD_CHARS
+from lemmata.lemmas.corpus import CorpusWords
+from lemmata.lemmas.priors import TagPriors
 from lemmata.model.folder import ModelFolder
 from lemmata.text.language import Rules, plain_marks, spelling
 from lemmata.text.lexicon import Lexicon
@@ -57,7 +58,7 @@ class Splitter:
         learnt: ContractionRules,
         is_word: IsWord,
         categories: Categories,
-        tagger: CandidateGenerator | None = None,
+        priors: TagPriors | None = None,
         transitions: Transitions | None = None,
     ) -> None:
         rules = rules if learnt.follows_lists else Rules()
@@ -68,13 +69,13 @@ class Splitter:
         self._endings = tuple(sorted(learnt.enclitics, key=len, reverse=True))
         self._is_word, self._categories = is_word, categories
         self._lexicon = Lexicon()
-        self._tagger = HmmEngine(transitions, tagger, _BEAM) if tagger and transitions else None
+        self._tagger = HmmTagger(transitions, priors, _BEAM) if priors and transitions else None
+        self._is_composite = [tag.xpos == COMPOSITE for tag in priors.corpus.tags] if priors else []
         # Tagging is skipped where the tagger would have no one-word reading to choose.
         self._ambiguous = frozenset(
             form
             for form in learnt.ambiguous
-            if not tagger
-            or any(a.tag.xpos != COMPOSITE for a in tagger.candidates(form).log_priors)
+            if not priors or not all(self._is_composite[n] for n in priors.of[form, False].shares)
         )
         self._unambiguous = self._listed.keys() - self._ambiguous
         self._words = lru_cache(maxsize=_SPLIT_CACHE)(self._split)
@@ -89,10 +90,10 @@ class Splitter:
         learnt = ContractionRules.model_validate_json(folder.read(CONTRACTIONS_FILE))
         if not folder.has(TAGGER_DICTIONARY_FILE):
             return cls(rules, learnt, is_word, categories)
-        tokens = Dictionary.from_bytes(folder.read(TAGGER_DICTIONARY_FILE))
+        tokens = CorpusWords.from_bytes(folder.read(TAGGER_DICTIONARY_FILE))
         transitions = Transitions.from_bytes(folder.read(TAGGER_TRANSITIONS_FILE), tokens.tags)
-        tagger = CandidateGenerator(tokens, n_cached=_TAGGER_CACHE)
-        return cls(rules, learnt, is_word, categories, tagger, transitions)
+        priors = TagPriors(tokens, n_cached=_TAGGER_CACHE)
+        return cls(rules, learnt, is_word, categories, priors, transitions)
 
     def with_lexicon(self, lexicon: Lexicon) -> Self:
         """Return a splitter that leaves the lexicon's forms whole."""
@@ -129,8 +130,8 @@ class Splitter:
             return True
         first = max(0, at - _CONTEXT)
         window = list(map(spelling, tokens[first : at + _CONTEXT + 1]))
-        ranking = self._tagger.analyze([window])[at - first].ranking
-        return sum(p if analysis.tag.xpos != COMPOSITE else -p for analysis, p in ranking) > 0
+        _, tags = list(self._tagger.tag(window))[at - first]
+        return sum(-p if self._is_composite[tag_id] else p for tag_id, p in tags) > 0
 
     def _split(self, token: str) -> Words | None:
         plain = token if token.isalpha() else plain_marks(token)

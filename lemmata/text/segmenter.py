@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from lemmata.formats.normalization import HyphenatedForm
 from lemmata.formats.sentence import CorpusSentence
-from lemmata.lemmas.dictionary import Dictionary
+from lemmata.lemmas.sources import Sources
 from lemmata.model.folder import ModelFolder
 from lemmata.text.chunker import Chunker, Voice
 from lemmata.text.classifier import WEIGHTS_FILE, Classifiers
@@ -111,15 +111,9 @@ class Segmenter:
         self._lexicon = Lexicon()
 
     @classmethod
-    def load(cls, folder: ModelFolder, dictionary: Dictionary, lexicon: Collection[str]) -> Self:
+    def load(cls, folder: ModelFolder, sources: Sources, lexicon: Collection[str]) -> Self:
         """Open a model's segmenter. `lexicon` has the forms of the user's lexicon."""
-
-        def categories(form: str) -> set[str]:
-            return {analysis.tag.upos for analysis in dictionary.lookup(form)}
-
-        def is_word(form: str) -> bool:
-            return bool(form and dictionary.lookup(form))
-
+        is_word, categories = sources.has_spelling, sources.categories
         rules = Rules.model_validate_json(folder.read(RULES_FILE))
         classifiers = Classifiers.from_bytes(folder.read(WEIGHTS_FILE))
         splitter = Splitter.load(folder, rules, is_word, categories)

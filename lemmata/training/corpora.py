@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from lemmata.errors import InputError
@@ -62,7 +61,7 @@ def read_corpora(train_paths: Sequence[Path], dev_paths: Sequence[Path], encodin
     if not dev_files:
         return Corpora(GoldCorpus.read(train_files, encoding))
     dev_sentences = list(read_corpus(dev_files, encoding))
-    dev = _gold_corpus(dev_sentences, dev_files)
+    dev = GoldCorpus.of(dev_sentences, dev_files)
     held_out = HeldOut(dev_sentences)
     # A file named on both sides is not opened again, since it may be a pipe.
     scored = {file.resolve() for file in dev_files}
@@ -72,7 +71,7 @@ def read_corpora(train_paths: Sequence[Path], dev_paths: Sequence[Path], encodin
         train = GoldCorpus.read(train_files, encoding)
         logger.warning("--dev holds all of the training data, so nothing is tuned or scored")
         return Corpora(train)
-    train = _gold_corpus(chain([first], sentences), others)
+    train = GoldCorpus.of(chain([first], sentences), others)
     if held_out.n_removed:
         logger.info("%d training sentences are in the dev set, and left out", held_out.n_removed)
     return Corpora(train, dev, dev_sentences)
@@ -110,17 +109,3 @@ def _treebank(path: Path) -> dict[str, list[Path]]:
 
 def _key(sentence: CorpusSentence) -> tuple[str, ...]:
     return tuple(map(normalize, sentence.forms))
-
-
-def _gold_corpus(sentences: Iterable[CorpusSentence], files: Sequence[Path]) -> GoldCorpus:
-    """Hand sentences to `GoldCorpus`, which reads only files."""
-    with TemporaryDirectory() as scratch:
-        path = Path(scratch, "corpus.conllu")
-        with path.open("w", encoding="utf-8", newline="") as file:
-            for sentence in sentences:
-                lines = [*sentence.comments, *map("\t".join, sentence.rows), "", ""]
-                file.write("\n".join([f"# global.columns = {' '.join(sentence.columns)}", *lines]))
-        try:
-            return GoldCorpus.read([path])
-        except InputError as error:
-            raise InputError(str(error).replace(str(path), ", ".join(map(str, files)))) from None

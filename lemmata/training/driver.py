@@ -84,7 +84,8 @@ def train(
 
     # The draft comes first, so that a folder that cannot be written costs no training.
     with new_folder(out, last=CARD_NAME) as draft:
-        files = segmenter_files(data, recipe.language, recipe.text) | lemmatizer_files(data)
+        files = segmenter_files(data, recipe.language, recipe.text)
+        files |= lemmatizer_files(data, recipe.plain_letters)
         files |= _train_engines(recipe, data, hardware, workspace)
         card = write_folder(draft, card, files)
         if corpora.dev:
@@ -153,6 +154,10 @@ def _card(recipe: Recipe, data: TrainingData) -> Card:
         engines=recipe.engines,
         licence=recipe.licence,
         credits=recipe.credits,
+        settings={
+            table: {name: settings[table][name] for name in recipe.settings[table].TO_RUN}
+            for table in tables
+        },
         recipe=recipe.model_dump(include=used) | settings,
         training_words=data.gold.counts.total(),
     )

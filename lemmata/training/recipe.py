@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 else:
     _EngineName = Literal[tuple(ENGINES)]
     _PartName = Literal[tuple(part for spec in ENGINES.values() for part in spec.parts)]
+_Letter = Annotated[str, Field(min_length=1, max_length=1)]
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
@@ -32,6 +33,7 @@ class Recipe(BaseModel):
     credits: list[str] = []
     synthetic_weight: float = Field(1.0, gt=0, le=1000)
     synthetic_weights: dict[_PartName, Annotated[float, Field(ge=0, le=1000)]] = {}
+    plain_letters: dict[_Letter, str] = {}  # how letters are typed without their accents
     text: dict[str, Any] = {}  # additions to the segmenter's rules
     settings: dict[str, Any]  # the engines' tables, by their names
 

@@ -65,7 +65,7 @@ def test_the_glossary_explains_every_tag_of_every_bundled_model(locked):
         analyzer = lemmata.load(name, threads=1)
         analyses = [
             {"upos": upos, "xpos": xpos.strip("_") and xpos, "feats": parse_feats(feats)}
-            for upos, xpos, feats in analyzer.dictionary.tags
+            for upos, xpos, feats in analyzer.corpus.tags
         ]
         unknown, n_descriptions = locked.evaluate(
             script, [json.dumps(analyses), analyzer.card.language]

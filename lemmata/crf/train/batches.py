@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from lemmata.crf import features
 from lemmata.crf.chain import Ints
 from lemmata.crf.features import Tables
-from lemmata.crf.rules import casing_of, lower_edit
 from lemmata.crf.settings import CrfSettings
 from lemmata.crf.spelling import Case
 from lemmata.crf.train.tables import TableLearner
@@ -20,9 +19,7 @@ from lemmata.formats.gold import GoldCorpus, GoldWord
 from lemmata.formats.synthetic import SyntheticCorpus
 from lemmata.runtime.batching import length_batches, length_mask
 
-IGNORED = -100
 N_FREQUENCIES = 12  # LOGFREQ's classes: the whole part of the logarithm of a form's count
-_RULE_FREQUENCIES = 4  # lemma rules are learnt from rarer words, since they are used on new ones
 _N_FOLDS, _FOLD_RUN = 8, 25  # runs of sentences are dealt to the folds in turn
 _MIN_BATCHES = 20
 _MAX_REPEATS = 4  # how far `min_steps` may multiply the epochs
@@ -37,14 +34,12 @@ class Batch(NamedTuple):
     mask: Any  # [time, sentences]
     tags: Any  # [time, sentences]
     ids: Any  # [words, columns]
-    edits: Any  # [words]
-    casings: Any
-    frequencies: Any
+    frequencies: Any  # [words]
 
 
 class _Sentence(NamedTuple):
     words: Sequence[GoldWord]
-    # [words, the columns of `features`, then tag, edit, casing and frequency]
+    # [words, the columns of `features`, then tag and frequency]
     rows: NDArray[np.int32]
 
 
@@ -67,7 +62,6 @@ class TrainingBatches:
         self.tables = learner.tables(gold.counts)
         self._settings, self._seed = settings, seed
         self._tag_ids = {tag: number for number, tag in enumerate(gold.tags())}
-        self._edit_ids = {edit: number for number, edit in enumerate(self.tables.edits)}
         self._counts = Counter(word.form for words in gold.sentences for word in words)
         self._gold: list[_Sentence] = []
         for fold in range(_N_FOLDS):
@@ -132,11 +126,9 @@ class TrainingBatches:
         rows = np.hstack([ids, list(map(self._targets, numbers))], dtype=np.int32)
         return [_Sentence(words, rows[at]) for words, at in zip(parts, places, strict=True)]
 
-    def _targets(self, word: GoldWord) -> tuple[int, int, int, int]:
+    def _targets(self, word: GoldWord) -> tuple[int, int]:
         frequency = min(int(math.log(1 + self._counts[word.form])), N_FREQUENCIES - 1)
-        edit = lower_edit(word.form, word.lemma) if frequency < _RULE_FREQUENCIES else None
-        edit_id = self._edit_ids.get(edit, IGNORED) if edit else IGNORED
-        return self._tag_ids[word.tag], edit_id, casing_of(word.lemma), frequency
+        return self._tag_ids[word.tag], frequency
 
     def _batch(self, group: list[_Sentence], rng: np.random.Generator) -> Batch:
         lengths = np.array([len(sentence.rows) for sentence in group])
@@ -146,13 +138,13 @@ class TrainingBatches:
             padded[: len(sentence.rows), column] = sentence.rows
         self._recase(padded[:, :, features.CASE], rng)
         rows = padded[mask]
-        ids, (_, edits, casings, frequencies) = rows[:, :-4], rows[:, -4:].T
+        ids, frequencies = rows[:, :-2], rows[:, -1]
         word, hints, entry = rng.random((3, len(ids))) / (self._settings.word_dropout or 1e-9)
         ids[word < 1, features.WORD] = 0
         unknown = word + hints < 1  # so that it also learns to do without the dictionary
         ids[unknown, features.OWN_TAGS] = ids[unknown, features.STRENGTH] = 0
         ids[entry < 1, features.ENTRY] = 0
-        return Batch(mask, padded[:, :, -4], ids, edits, casings, frequencies)
+        return Batch(mask, padded[:, :, -2], ids, frequencies)
 
     def _recase(self, cases: Ints, rng: np.random.Generator) -> None:
         """Put sentences into ALL CAPS, lower case or Title Case, and some words into capitals."""

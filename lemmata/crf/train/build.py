@@ -16,7 +16,7 @@ from lemmata.crf.train.loop import fit
 from lemmata.crf.train.losses import TaggerWithLoss
 from lemmata.crf.train.tables import TableLearner
 from lemmata.crf.train.vectors import read_vectors
-from lemmata.formats.table import Table
+from lemmata.formats.table import read_entries
 from lemmata.formats.training_data import TrainingData
 from lemmata.protocols import TrainingRun
 from lemmata.runtime.weights import WEIGHTS_NAME
@@ -41,11 +41,12 @@ def set_up(
     gold, synthetic = data.gold, data.synthetic
     vectors = read_vectors(data.vectors, settings.word_width) if data.vectors else None
     forms = (word.form for words in synthetic.sentences() for word in words) if synthetic else ()
+    table = None if data.has_hunspell else data.analyser  # whose forms cannot be listed
     learner = TableLearner(
         gold,
         settings,
         Counter(islice(forms, _COUNTED_WORDS)),
-        Table.read(data.analyser, data.table_encoding) if data.analyser else None,
+        read_entries(table, data.table_encoding) if table else (),
         vectors.words if vectors else [],
     )
     batches = TrainingBatches(gold, learner, settings, seed, synthetic, data.synthetic_weight)
@@ -72,7 +73,6 @@ def engine_files(network: CrfNetwork, settings: CrfSettings, tables: Tables) -> 
             "read": (padded, lengths),
             "score": (states,),
             "restrict": (states, zeros),
-            "rules": (vectors, zeros),
         }
         names = graph_files(settings)
         graphs, weights = export(network, {p: examples[p] for p in names}, network.input_bounds())

@@ -10,7 +10,7 @@ from torch.nn.utils import parametrize
 from lemmata.crf.labels import Label, Labels
 from lemmata.crf.network import STATE_WIDTH, CrfNetwork, restriction_mask
 from lemmata.crf.settings import CrfSettings
-from lemmata.crf.train.batches import IGNORED, N_FREQUENCIES, Batch
+from lemmata.crf.train.batches import N_FREQUENCIES, Batch
 from lemmata.formats.table import tag_parts
 
 
@@ -100,10 +100,6 @@ class TaggerWithLoss(nn.Module):
             padded = padded.index_put((mask,), vectors)
             states, category_scores = network.read(padded, mask.sum(dim=0), *context)
             (scores,) = network.score(states)
-            has_edit = batch.edits != IGNORED
-            edits, casings = network.rules(
-                _rounded_up(vectors[has_edit]), _rounded_up(batch.tags[mask][has_edit])
-            )
         frequencies = self.frequencies(states)[mask.flatten()]
 
         with torch.autocast(mask.device.type, enabled=False):
@@ -119,8 +115,6 @@ class TaggerWithLoss(nn.Module):
                 if self._settings.trains_masked:
                     values = values + restriction.to(values)[categories]
                 loss = loss + chain_loss(values, chain, _values(label, batch.tags), mask)
-            for found, gold in ((edits, batch.edits[has_edit]), (casings, batch.casings[has_edit])):
-                loss = loss + functional.nll_loss(found[: len(gold)].float(), gold, reduction="sum")
             return loss + self._settings.logfreq * functional.cross_entropy(
                 frequencies.float(), batch.frequencies, reduction="sum"
             )

@@ -1,4 +1,4 @@
-"""Learns the tables of `features` from a corpus, a lexicon and pretrained vectors."""
+"""Learns the tables of `features` from a corpus, an analyser's table and pretrained vectors."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -21,25 +21,22 @@ from lemmata.crf.features import (
     Tables,
     affix_hashes,
 )
-from lemmata.crf.rules import lower_edit
 from lemmata.crf.settings import CrfSettings
 from lemmata.crf.spelling import Hashes, Spellings, plain
 from lemmata.formats.gold import GoldCorpus, GoldWord
-from lemmata.formats.table import Table
+from lemmata.formats.table import Entry
 from lemmata.formats.tags import category
-from lemmata.lemmas.edits import Edit
-from lemmata.lemmas.wordlist import WordList
 
-_MIN_WORD_COUNT, _MIN_AFFIX_FORMS, _MIN_CHARACTER_FORMS, _MIN_EDIT_WORDS = 3, 3, 3, 2
-_MAX_EDITS, _MAX_STEM_KINDS, _MAX_ENTRY_KINDS = 1000, 200, 20_000
+_MIN_WORD_COUNT, _MIN_AFFIX_FORMS, _MIN_CHARACTER_FORMS = 3, 3, 3
+_MAX_STEM_KINDS, _MAX_ENTRY_KINDS = 200, 20_000
+_MAX_ENTRY_FORMS = 250_000  # of a larger table, those whose lemmas the texts have come first
 _COUNT_STEPS, _SHARE_STEPS = (2, 3, 5, 10, 50), (0.7, 0.98)
 
-_Kind = frozenset[tuple[Edit, frozenset[str]]]
 _Item = TypeVar("_Item")
 
 
 class TableLearner:
-    """Chooses the words, affixes, characters and edits that the network has vectors for.
+    """Chooses the words, affixes and characters that the network has vectors for.
 
     `others` counts forms outside the gold corpus, which may earn a word or affix its vector.
     """
@@ -49,13 +46,12 @@ class TableLearner:
         gold: GoldCorpus,
         settings: CrfSettings,
         others: Counter[str],
-        lexicon: Table | None,
+        table: Iterable[tuple[str, Entry]],
         vector_words: Sequence[str],
     ) -> None:
         tags = gold.tags()
         self._tag_ids = {tag: number for number, tag in enumerate(tags, 1)}
         self._hints = settings.hints
-        self._categories = set(map(category, tags))
         counts = Counter(others)
         for word, count in gold.counts.items():
             counts[word.form] += count
@@ -78,8 +74,6 @@ class TableLearner:
         kinds = Counter(kind for _, kind in self._stems.values())
         self._stem_kinds = _commonest(kinds, _MAX_STEM_KINDS, 1)
 
-        edits = Counter(filter(None, (lower_edit(w.form, w.lemma) for w in gold.counts)))
-        edits[Edit()] += _MIN_EDIT_WORDS
         spelled = Spellings(list(dict.fromkeys(map(plain, counts))))
         self.entry_parts: list[frozenset[str]] = [frozenset()]
         empty = np.zeros(0, dtype=np.uint32)
@@ -90,12 +84,8 @@ class TableLearner:
             stems=empty.astype(np.uint16),
             affix_keys=empty,
             alphabet=_alphabet(spelled),
-            edits=list(_commonest(edits, _MAX_EDITS, _MIN_EDIT_WORDS)),
-            entries=[[]],
-            lemmas=WordList(""),
         )
-        if lexicon:
-            self._add_lexicon(lexicon)
+        self._add_table(table, counts)
         hashes = affix_hashes(spelled, self.tables(gold.counts).stems_of(spelled)[1])
         affixes = Counter(hashes.ravel().tolist())
         kept = _commonest(affixes, settings.max_affixes, _MIN_AFFIX_FORMS)
@@ -135,29 +125,26 @@ class TableLearner:
             stems=np.array([0, *stems], dtype=np.uint16),
         )
 
-    def _add_lexicon(self, lexicon: Table) -> None:
-        """Forms with the same edits and tags are of one kind, which is all that is stored."""
-        kinds: dict[int, _Kind] = {}
-        listed = lexicon.by_form
-        for key, (form, entries) in zip(_form_keys(listed), listed.items(), strict=True):
-            kinds[key] = kinds.get(key, frozenset()) | {
-                (lower_edit(form, e.lemma) or _replacement(form, e.lemma), e.parts) for e in entries
-            }
-        ids = _commonest(Counter(kinds.values()), _MAX_ENTRY_KINDS, 1)
-        self._columns[ENTRY] = {key: ids[kind] for key, kind in kinds.items() if kind in ids}
-        for kind in ids:
-            readings: defaultdict[Edit, set[str]] = defaultdict(set)
-            for edit, parts in kind:
-                readings[edit] |= parts & self._categories
-            self._shared.entries.append(sorted((e, (*sorted(c),)) for e, c in readings.items()))
-            self.entry_parts.append(frozenset(map(str, readings)).union(*(p for _, p in kind)))
-        lemmas = {entry.lemma.lower() for entries in listed.values() for entry in entries}
-        self._shared.lemmas = WordList("\n".join(sorted(lemmas)))
-
-
-def _replacement(form: str, lemma: str) -> Edit:
-    """For a pair with nothing in common. An edit must keep something, so this one never fits."""
-    return Edit(old_suffix=form.lower(), new_suffix=lemma.lower())
+    def _add_table(self, rows: Iterable[tuple[str, Entry]], counts: Counter[str]) -> None:
+        """Give each form the id of its kind: what the table says of its endings and tags."""
+        common = set(map(str.lower, counts))
+        kinds: dict[str, frozenset[str]] = {}
+        shared: dict[frozenset[str], frozenset[str]] = {}
+        is_common = set()
+        for form, (lemma, _, parts) in rows:
+            form, lemma = form.lower(), lemma.lower()
+            stem = len(commonprefix([form, lemma]))
+            kind = kinds.get(form, parts).union(parts, [f"-{form[stem:][-6:]}+{lemma[stem:][-3:]}"])
+            kinds[form] = shared.setdefault(kind, kind)
+            if form in common or lemma in common:
+                is_common.add(form)
+        forms = sorted(kinds, key=is_common.__contains__, reverse=True)[:_MAX_ENTRY_FORMS]
+        ids = _commonest(Counter(map(kinds.__getitem__, forms)), _MAX_ENTRY_KINDS, 1)
+        forms = [form for form in forms if kinds[form] in ids]
+        self._columns[ENTRY] = {
+            key: ids[kinds[form]] for key, form in zip(_form_keys(forms), forms, strict=True)
+        }
+        self.entry_parts += ids
 
 
 def _form_keys(forms: Iterable[str]) -> list[int]:

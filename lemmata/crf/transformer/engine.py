@@ -18,7 +18,7 @@ WEIGHTS_FILE = f"transformer/{WEIGHTS_NAME}"
 
 def load_transformer(resources: Resources) -> CrfEngine:
     """Open the engine of a model folder."""
-    folder, generator, hardware, _, _ = resources
+    folder, lemmatizer, hardware, _, _ = resources
     require_extra("teacher", "the transformer engine")
     import torch
     from tokenizers import Tokenizer
@@ -32,7 +32,7 @@ def load_transformer(resources: Resources) -> CrfEngine:
     weights = folder.read(WEIGHTS_FILE)
     config = AutoConfig.for_model(**json.loads(folder.read(CONFIG_FILE)))
     pretrained = AutoModel.from_config(config, trust_remote_code=False)  # type: ignore[no-untyped-call]
-    labels = Labels(generator.dictionary.tags)
+    labels = Labels(lemmatizer.corpus.tags)
     network = TransformerNetwork(pretrained, settings, tables.sizes(), labels)
     set_weights(network, load_weights(weights))
 
@@ -44,4 +44,4 @@ def load_transformer(resources: Resources) -> CrfEngine:
         runner = TorchRunner(network, "cpu", "bfloat16" if halved else "float32")
     pieces = Pieces(Tokenizer.from_str(folder.read(TOKENIZER_FILE).decode()), config)
     calibration = folder.tuning("transformer", Calibration)
-    return CrfEngine(runner, settings, calibration, tables, weights, generator, pieces)
+    return CrfEngine(runner, settings, calibration, tables, weights, lemmatizer, pieces)

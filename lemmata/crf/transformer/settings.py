@@ -1,5 +1,7 @@
 """What a recipe can say of a transformer model. Its table `crf` sets the rest."""
 
+from typing import ClassVar
+
 from pydantic import BaseModel, ConfigDict, Field
 
 from lemmata.crf.settings import CrfSettings
@@ -7,6 +9,8 @@ from lemmata.crf.settings import CrfSettings
 
 class TransformerSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+    TO_RUN: ClassVar = ()  # no field is needed once the model is trained
 
     encoder: str = "FacebookAI/xlm-roberta-base"  # a name on Hugging Face's hub, or a folder
     max_layers: int = Field(9, ge=1)  # the upper ones know little of morphology

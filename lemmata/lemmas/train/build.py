@@ -1,10 +1,120 @@
-"""From a corpus to the lemmatizer's files."""
+"""From a corpus and a dictionary to the lemmatizer's files."""
 
+import random
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+from lemmata.formats.gold import GoldCorpus
+from lemmata.formats.table import read_entries
 from lemmata.formats.training_data import TrainingData
+from lemmata.lemmas.corpus import CORPUS_FILE, CorpusWords
 from lemmata.lemmas.dictionary import DICTIONARY_FILE, Dictionary
+from lemmata.lemmas.endings import TagGuesser
+from lemmata.lemmas.folding import Folding
+from lemmata.lemmas.labels import LABELS_FILE, LabelModel
+from lemmata.lemmas.lemmatizer import SETTINGS_FILE, LemmatizerSettings, proposals
+from lemmata.lemmas.ranker import Evidence, rank
+from lemmata.lemmas.sources import Sources
+from lemmata.lemmas.train.hunspell import add_hunspell
+from lemmata.lemmas.train.labels import learn_labels
+from lemmata.lemmas.train.paradigms import add_table
+from lemmata.lemmas.train.ranker import Example, fit_ranker
+from lemmata.lemmas.train.records import DictionaryWriter
+
+_COUNTED_WORDS = 5_000_000  # of a synthetic corpus
+_N_FOLDS, _FOLD_RUN = 8, 100  # runs of sentences are dealt to the folds in turn
+_ENOUGH_EXAMPLES = 20_000
+_MISTAGGED = 0.15  # of the examples of unseen forms
 
 
-def lemmatizer_files(data: TrainingData) -> dict[str, bytes]:
+def lemmatizer_files(data: TrainingData, plain_letters: Mapping[str, str]) -> dict[str, bytes]:
     """Learn the lemmatizer, and return its files."""
+    gold, fold = data.gold, Folding(plain_letters)
     # Gold words only: a teacher's label can never displace a gold one, nor make a word known.
-    return {DICTIONARY_FILE: Dictionary.learn(data.gold.counts, data.gold.tags()).to_bytes()}
+    corpus = CorpusWords.learn(gold.counts, gold.tags())
+    stored, labels = dictionary_and_labels(data, corpus, fold)
+    dictionary = Dictionary(stored, fold)
+    weights = fit_ranker(list(held_out_examples(gold, dictionary, labels)))
+    contested = contested_forms(gold, Sources(corpus, dictionary, labels), weights)
+    settings = LemmatizerSettings(
+        plain_letters=fold.plain_letters, weights=weights, contested=contested
+    )
+    return {
+        CORPUS_FILE: corpus.to_bytes(),
+        DICTIONARY_FILE: stored,
+        LABELS_FILE: labels.to_bytes(),
+        SETTINGS_FILE: settings.model_dump_json().encode(),
+    }
+
+
+def dictionary_and_labels(
+    data: TrainingData, corpus: CorpusWords, fold: Folding
+) -> tuple[bytes, LabelModel]:
+    """Return the dictionary of a table or a `.dic` file, and what its labels mean."""
+    writer = DictionaryWriter(fold)
+    if data.analyser and data.has_hunspell:
+        add_hunspell(writer, data.analyser)
+    elif data.analyser:
+        add_table(writer, read_entries(data.analyser, data.table_encoding))
+    dictionary = Dictionary(writer.to_bytes(), fold)
+    labels = learn_labels(data.gold.counts, corpus.tags, dictionary)
+    if data.analyser:
+        synthetic = data.synthetic.sentences() if data.synthetic else ()
+        forms = islice((word.form.lower() for words in synthetic for word in words), _COUNTED_WORDS)
+        writer.add_frequencies(_lemma_counts(Sources(corpus, dictionary, labels), Counter(forms)))
+    for form in {word.form for word in data.gold.counts}:
+        if form.isalpha() and fold(form) != form.lower() and not dictionary.readings(form):
+            writer.add_spelling(form)
+    return writer.to_bytes(), labels
+
+
+def _lemma_counts(sources: Sources, forms: Counter[str]) -> dict[str, int]:
+    """Share each form's count among its lemmas, by how often those have other forms."""
+    found = [
+        ({r.lemma.lower(): sources.label_share(r.label) for r, _ in sources.readings[form]}, n)
+        for form, n in forms.items()
+    ]
+    counts: dict[str, float] = {}
+    for _ in range(3):  # expectation maximization
+        earlier, counts = counts, {}
+        for lemmas, n in found:
+            weights = {lemma: earlier.get(lemma, 1.0) * share for lemma, share in lemmas.items()}
+            for lemma, weight in weights.items():
+                counts[lemma] = counts.get(lemma, 0.0) + n * weight / sum(weights.values())
+    return {lemma: int(count) for lemma, count in counts.items()}
+
+
+def held_out_examples(
+    gold: GoldCorpus, dictionary: Dictionary, labels: LabelModel
+) -> Iterator[Example]:
+    """Yield the proposals for the words of each fold, by a lemmatizer that knows the other folds.
+
+    Some new forms get a tag that merely suits their ending, as they will from an engine.
+    """
+    rng, tags, n_examples = random.Random(0), gold.tags(), 0
+    run = min(_FOLD_RUN, 1 + len(gold.sentences) // _N_FOLDS // 4)
+    for fold in range(_N_FOLDS):
+        sentences = (words for n, words in enumerate(gold.sentences) if n // run % _N_FOLDS == fold)
+        held = Counter(word for words in sentences for word in words)
+        if n_examples >= _ENOUGH_EXAMPLES or not (rest := gold.counts - held):
+            return
+        corpus = CorpusWords.learn(rest, tags)
+        sources, guesser = Sources(corpus, dictionary, labels), TagGuesser(corpus)
+        for form, lemma, tag in islice(held, 2 * _ENOUGH_EXAMPLES):
+            tag_id = corpus.tag_ids[tag]
+            if rng.random() < _MISTAGGED and not corpus.rows(form):
+                others = {n: p for n, p in guesser.by_ending(form).items() if n != tag_id}
+                tag_id = max(others, key=others.__getitem__, default=tag_id)
+            yield proposals(sources, form, tag_id), lemma
+            n_examples += 1
+
+
+def contested_forms(gold: GoldCorpus, sources: Sources, weights: Evidence) -> list[str]:
+    """Return the corpus's forms for which the dictionary has another lemma that may be right."""
+    contested = set()
+    for form, lemma, tag in gold.counts if sources.dictionary.has_words else ():
+        found = rank(proposals(sources, form, sources.corpus.tag_ids[tag]), weights)
+        if any(other != lemma for other, _ in found):
+            contested.add(form)
+    return sorted(contested)

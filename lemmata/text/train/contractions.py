@@ -6,7 +6,7 @@ from lemmata.document import Tag
 from lemmata.formats.gold import GoldCorpus, GoldWord
 from lemmata.formats.table import tag_parts
 from lemmata.hmm.train import learn_transitions
-from lemmata.lemmas.dictionary import Dictionary
+from lemmata.lemmas.corpus import CorpusWords
 from lemmata.text.contractions import (
     COMPOSITE,
     CONTRACTIONS_FILE,
@@ -75,7 +75,7 @@ def contraction_files(corpus: GoldCorpus, rules: Rules) -> dict[str, bytes]:
         transitions = learn_transitions(tokens)
         files[TAGGER_TRANSITIONS_FILE] = transitions.to_bytes()
         counts = tokens.counts + _listed_readings(tokens, readings)
-        files[TAGGER_DICTIONARY_FILE] = Dictionary.learn(counts, tokens.tags()).to_bytes()
+        files[TAGGER_DICTIONARY_FILE] = CorpusWords.learn(counts, tokens.tags()).to_bytes()
     return files
 
 

@@ -1,0 +1,137 @@
+"""The one lemmatizer of all engines: from a form and a tag to ranked lemmas."""
+
+from collections.abc import Collection, Iterable, Mapping
+from operator import itemgetter
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict
+
+from lemmata.document import Analysis
+from lemmata.formats.table import Table
+from lemmata.lemmas import steps
+from lemmata.lemmas.advice import Advice
+from lemmata.lemmas.cache import FormCache
+from lemmata.lemmas.casing import NAME, as_written, has_own_capitals
+from lemmata.lemmas.corpus import CORPUS_FILE, CorpusWords
+from lemmata.lemmas.dictionary import DICTIONARY_FILE, Dictionary
+from lemmata.lemmas.folding import Folding
+from lemmata.lemmas.labels import LABELS_FILE, LabelModel
+from lemmata.lemmas.priors import TagPriors
+from lemmata.lemmas.ranker import DEFAULT_WEIGHTS, Evidence, Lemmas, rank, ranked
+from lemmata.lemmas.sources import Sources
+from lemmata.lemmas.speller import Speller
+from lemmata.lemmas.variants import Variants
+from lemmata.model.folder import ModelFolder
+
+SETTINGS_FILE = "lemmas/settings.json"
+_N_CACHED = 40_000
+_PROBABILITY = itemgetter(1)
+
+# All the steps of a stage propose lemmas. A stage in which one of them succeeds is the last, so a
+# word that the language has is never guessed at, and a new word is made only as a last resort.
+STAGES = (
+    (steps.opaque,),
+    (steps.in_corpus, steps.in_dictionary, steps.in_analyser),
+    (steps.suffix_after_hyphen, steps.known_head, steps.edit_to_known_lemma),
+    (steps.productive_edit,),
+)
+
+
+class LemmatizerSettings(BaseModel):
+    """What a model's folder holds of its lemmatizer, beside the tables."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    plain_letters: dict[str, str] = {}  # for `Folding`
+    weights: dict[str, float] = DEFAULT_WEIGHTS
+    # The corpus's forms that the dictionary has another likely lemma for, as `ir` for `fomos`.
+    contested: list[str] = []
+
+
+def proposals(sources: Sources, form: str, tag_id: int) -> dict[str, Evidence]:
+    """Return the lemmas that a form may have with a tag, each with its evidence."""
+    query = steps.Query(sources, form, tag_id)
+    for stage in STAGES:
+        if any([step(query) for step in stage]):  # noqa: C419
+            break
+    if len(query.proposals) > 1:
+        steps.describe(query)
+    if has_own_capitals(form) and (query.is_name or not form.isupper()):  # `NASA`, `iPhone`
+        return {as_written(lemma, form): e for lemma, e in reversed(query.proposals.items())}
+    return query.proposals
+
+
+class Lemmatizer:
+    """`lemmatizer.lemmas[form, tag_id]` gives a form's lemmas with their probabilities."""
+
+    def __init__(
+        self, sources: Sources, weights: Mapping[str, float], contested: Collection[str]
+    ) -> None:
+        self.sources, self.corpus = sources, sources.corpus
+        self.lemmas = FormCache(self._ranked, _N_CACHED)
+        self.priors = TagPriors(sources.corpus, sources)
+        self.speller = Speller(sources)
+        self._weights, self._contested = weights, frozenset(contested)
+
+    @classmethod
+    def load(
+        cls,
+        folder: ModelFolder,
+        analyser: Table | None = None,
+        dictionary: Dictionary | None = None,
+    ) -> Self:
+        """Open a model's lemmatizer. `analyser` is advice; `dictionary` replaces the folder's."""
+        settings = LemmatizerSettings.model_validate_json(folder.read(SETTINGS_FILE))
+        corpus = CorpusWords.from_bytes(folder.read(CORPUS_FILE))
+        dictionary = dictionary or Dictionary(
+            folder.map(DICTIONARY_FILE), Folding(settings.plain_letters)
+        )
+        labels = LabelModel.from_bytes(folder.read(LABELS_FILE), corpus.tags)
+        advice = Advice(analyser, corpus) if analyser else None
+        sources = Sources(corpus, dictionary, labels, advice)
+        return cls(sources, settings.weights, settings.contested)
+
+    def analyses(
+        self, form: str, tags: Iterable[tuple[int, float]], whole: bool = True
+    ) -> list[tuple[Analysis, float]]:
+        """Give each of a form's tags its lemmas, and rank the analyses by their probability.
+
+        The tags come likeliest first. Unless `whole`, those that cannot win are left out.
+        """
+        found: list[tuple[Analysis, float]] = []
+        best = 0.0
+        for tag_id, probability in tags:
+            if probability <= best and not whole:
+                break
+            tag, lemmas = self.corpus.tags[tag_id], self.lemmas[form, tag_id]
+            found += [(Analysis(lemma, tag), probability * share) for lemma, share in lemmas]
+            best = max(best, probability * lemmas[0][1])
+        return sorted(found, key=_PROBABILITY, reverse=True)
+
+    def _ranked(self, key: tuple[str, int]) -> Lemmas:
+        form, tag_id = key
+        if isinstance(form, Variants):
+            return self._of_variants(form, tag_id)
+        # Most words have one lemma in the corpus and no rival, and need not go through the steps.
+        rows = self.corpus.rows(form)
+        if rows and not (self.sources.advice or form in self._contested or has_own_capitals(form)):
+            categories = self.corpus.categories
+            lemmas = {lemma for lemma, tag, _ in rows if categories[tag] == categories[tag_id]}
+            if len(lemmas) == 1 and any(tag == tag_id for _, tag, _ in rows) and form[0] != "#":
+                return ((lemmas.pop(), 1.0),)
+        return rank(proposals(self.sources, form, tag_id), self._weights)
+
+    def _of_variants(self, form: Variants, tag_id: int) -> Lemmas:
+        """Weigh each spelling's lemmas by how well the spelling suits the tag."""
+        categories = self.corpus.categories
+        if form.name and categories[tag_id] == NAME:
+            return self.lemmas[form.name, tag_id]
+        weights: dict[str, float] = {}
+        for spelling, share in form.shares:
+            tags = self.priors.of[spelling, False].shares
+            of_category = sum(p for tag, p in tags.items() if categories[tag] == categories[tag_id])
+            weight = share * (tags.get(tag_id, 0.0) + 0.1 * of_category + 1e-3)
+            for lemma, probability in self.lemmas[spelling, tag_id]:
+                weights[lemma] = weights.get(lemma, 0.0) + weight * probability
+        total = sum(weights.values())
+        return ranked((lemma, weight / total) for lemma, weight in weights.items())

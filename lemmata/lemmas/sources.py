@@ -1,0 +1,116 @@
+"""All that the lemmatizer draws on: the corpus, the dictionary, and an analyser's table."""
+
+import math
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from lemmata.lemmas.advice import Advice
+from lemmata.lemmas.cache import MAX_WORD_CHARS, FormCache
+from lemmata.lemmas.casing import Casing
+from lemmata.lemmas.corpus import CorpusWords
+from lemmata.lemmas.dictionary import Dictionary, Reading
+from lemmata.lemmas.endings import EditGuesser
+from lemmata.lemmas.labels import LabelModel, Meaning
+from lemmata.runtime.softmax import softmax
+
+# Log-probabilities, chosen on dev sets.
+_MIN_RIGHT = -3.0  # of a reading's lemma; a less likely reading is ignored
+MIN_CATEGORY = -3.0  # of a category that a reading may have
+_MIN_HYPHEN_EDITS = 10
+_N_CACHED = 1 << 13
+
+
+class Sources:
+    """Holds a model's tables, and answers what the steps of the lemmatizer ask of them."""
+
+    def __init__(
+        self,
+        corpus: CorpusWords,
+        dictionary: Dictionary,
+        labels: LabelModel,
+        advice: Advice | None = None,
+    ) -> None:
+        self.corpus, self.dictionary, self.labels, self.advice = corpus, dictionary, labels, advice
+        self.casing = Casing(corpus)
+        # The dictionary's readings of a form in lower case, each with what its label means.
+        self.label_share = lru_cache(_N_CACHED)(self._share_of_label)
+        self.readings = FormCache(self._readings, _N_CACHED)
+
+    @cached_property
+    def edits(self) -> EditGuesser:
+        """The corpus's edits."""
+        return EditGuesser(self.corpus)
+
+    @cached_property
+    def hyphen_endings(self) -> frozenset[str]:
+        """The endings that may follow a hyphen. Empty unless the corpus has such (`EU-ban`)."""
+        endings = [edit.old_suffix for edit in self.edits.n_rows if edit and not edit.new_suffix]
+        hyphenated = [ending[1:] for ending in endings if ending.startswith("-")]
+        return frozenset(endings + hyphenated if len(hyphenated) >= _MIN_HYPHEN_EDITS else ())
+
+    def is_word(self, form: str) -> bool:
+        """Tell whether the corpus or the dictionary has a form, whatever its capitals."""
+        lower, rows = form.lower(), self.corpus.rows
+        return bool(rows(lower) or rows(form.capitalize()) or rows(form) or self.readings[lower])
+
+    def has_spelling(self, form: str) -> bool:
+        """Tell whether the corpus or the dictionary has a form with just these capitals."""
+        if not 0 < len(form) <= MAX_WORD_CHARS:
+            return False
+        return bool(self.corpus.rows(form)) or any(
+            reading.spelling == form for reading, _ in self.readings[form.lower()]
+        )
+
+    def categories(self, form: str) -> set[str]:
+        """Return the categories that the corpus or the dictionary has for a form."""
+        found = {self.corpus.categories[tag_id] for _, tag_id, _ in self.corpus.rows(form)}
+        for _, meaning in self.readings[form.lower()]:
+            found.update(name for name, p in meaning.categories.items() if p > MIN_CATEGORY)
+        return found
+
+    def weighted_readings(self, form: str) -> list[tuple[Reading, Meaning, float]]:
+        """Return a form's readings, each with a share that grows with its lemma's frequency."""
+        found = self.readings[form.lower()] if self.dictionary.has_words else []
+        if len(found) < 2:
+            return [(*pair, 1.0) for pair in found]
+        frequency = self.dictionary.log_frequency
+        shares = softmax(
+            [0.5 * math.log(self.label_share(r.label)) + 0.5 * frequency(r.lemma) for r, _ in found]
+        )
+        return [(*pair, share) for pair, share in zip(found, shares, strict=True)]
+
+    def n_forms(self, lemma: str, category: str) -> int:
+        """Return how many rows the corpus has for a lemma in a category, whatever its capitals."""
+        counts = self.corpus.lemma_frequencies[category]
+        return counts.get(lemma) or counts.get(lemma.capitalize()) or counts.get(lemma.lower(), 0)
+
+    def is_listed(self, lemma: str, category: str) -> bool:
+        """Tell whether the dictionary has a lemma in a category, whatever its capitals."""
+        lower = lemma.lower()
+        return any(
+            reading.lemma.lower() == lower and meaning.categories[category] > MIN_CATEGORY
+            for reading, meaning in self.readings[lower]
+        )
+
+    def _readings(self, lower: str) -> list[tuple[Reading, Meaning]]:
+        meaning = self.labels.meaning
+        pairs = [(reading, meaning(reading.label)) for reading in self.dictionary.readings(lower)]
+        return [pair for pair in pairs if pair[1].right > _MIN_RIGHT]
+
+    def _share_of_label(self, label: str) -> float:
+        """Return the share of a lemma's occurrences that a form with this label has."""
+        meaning = self.labels.meaning(label)
+        if meaning.right <= _MIN_RIGHT:
+            return 0.0
+        return math.exp(meaning.right) * (
+            float(np.exp(meaning.tags, dtype=np.float32) @ self._tag_shares) + 1e-3
+        )
+
+    @cached_property
+    def _tag_shares(self) -> np.ndarray:
+        """The share of each tag within its category."""
+        counts = self.corpus.tag_counts()
+        for tag_ids in map(list, self.corpus.tags_of.values()):
+            counts[tag_ids] /= counts[tag_ids].sum() or 1
+        return counts

@@ -1,0 +1,253 @@
+"""The steps of the lemmatizer. Each proposes lemmas, and notes its evidence for the ranker.
+
+A step returns whether it has found what makes later stages needless. The numbers here only bound
+the search: what a piece of evidence is worth is the ranker's to say.
+"""
+
+import math
+from functools import cached_property
+
+from lemmata.lemmas.casing import NAME, with_fewer_capitals
+from lemmata.lemmas.dictionary import Reading
+from lemmata.lemmas.labels import Meaning
+from lemmata.lemmas.ranker import Evidence
+from lemmata.lemmas.sources import MIN_CATEGORY, Sources
+
+_MIN_TAG = -9.0  # the log-probability at which a reading suits a tag
+_FLOOR = -12.0  # of a log-probability as evidence
+_MIN_MODIFIER, _MIN_HEAD, _MIN_LONE_HEAD = 2, 3, 5  # letters; a lone head follows no known word
+_MIN_EDIT_SHARE, _MIN_NEW_SHARE = 0.002, 0.02  # of an edit to a known lemma, and to a new word
+_PRODUCTIVE_ROWS = 4  # a rarer edit never makes a new word,
+_SMALL_CORPUS = 5000  # unless the corpus has fewer rows than this, and the edit has two
+
+
+class Query:
+    """A form and a tag, and the lemmas that have been proposed for them so far."""
+
+    def __init__(self, sources: Sources, form: str, tag_id: int) -> None:
+        self.sources, self.form, self.lower, self.tag_id = sources, form, form.lower(), tag_id
+        self.category = sources.corpus.categories[tag_id]
+        self.is_name = self.category == NAME
+        self.is_attested = False  # whether a source has the form, if only with other tags
+        self.is_seen = False  # whether the corpus has it in this category
+        self.proposals: dict[str, Evidence] = {}
+        self._spellings: dict[str, list[str]] = {}
+
+    def propose(self, lemma: str, evidence: Evidence) -> None:
+        """Propose a lemma in just this spelling."""
+        if lemma not in self.proposals:
+            self._spellings.setdefault(lemma.lower(), []).append(lemma)
+        self.proposals[lemma] = evidence | self.proposals.get(lemma, {})
+
+    def propose_uncased(self, lemma: str, evidence: Evidence, is_listed: bool = False) -> None:
+        """Propose a lemma in the spellings that it has been proposed in, or else in a new one."""
+        for spelling in self._spellings.get(lemma.lower()) or [
+            self.sources.casing.cased(lemma, self.form, self.category, is_listed)
+        ]:
+            self.propose(spelling, evidence)
+
+    def fitting(self, lower: str) -> list[tuple[Reading, Meaning]]:
+        """Return the dictionary's readings of a form that suit the tag, the best first."""
+        found = [
+            (reading, meaning)
+            for reading, meaning in self.sources.readings[lower]
+            if meaning.categories[self.category] > MIN_CATEGORY
+            and meaning.tags[self.tag_id] > _MIN_TAG
+        ]
+        if len(found) > 1:
+            found.sort(key=lambda pair: -pair[1].tags[self.tag_id] - pair[1].right)
+        return found
+
+    @cached_property
+    def edited(self) -> dict[str, tuple[float, float, int]]:
+        """What the corpus's edits make of the form: each lemma's share among the edits of the tag
+        and of the category, and how many rows have its edit."""
+        sources = self.sources
+        endings = sources.corpus.neighbourhoods(sources.casing.usual(self.form, self.category))
+        found: dict[str, list[float]] = {self.lower: [0.0, 0.0, 0]}
+        for column, tag_ids in enumerate([(self.tag_id,), sources.corpus.tags_of[self.category]]):
+            for edit, share in sources.edits.edits(endings, tag_ids).items():
+                lemma = edit.apply(self.lower)
+                if lemma and (lemma in found or (len(lemma) > 1 and lemma[-1] != "-")):
+                    row = found.setdefault(lemma, [0.0, 0.0, 0])
+                    row[column] += share
+                    row[2] = max(row[2], sources.edits.n_rows[edit])
+        of_tag, of_category, _ = (
+            sum(column) + 1e-3 for column in zip(*found.values(), strict=True)
+        )
+        return {lemma: (a / of_tag, b / of_category, int(n)) for lemma, (a, b, n) in found.items()}
+
+    def edit_evidence(self, lemma: str) -> Evidence:
+        """Describe how well the corpus's edits support a lemma of `edited`."""
+        of_tag, of_category, _ = self.edited[lemma]
+        return {
+            "edit share": of_tag,
+            "edit in tag": math.log1p(1000 * of_tag) / 3,
+            "edit in category": math.log1p(1000 * of_category) / 3,
+        }
+
+
+def opaque(query: Query) -> bool:
+    """An address, a handle, a number or a sign is its own lemma, unless the corpus has another.
+
+    So is every word, if the corpus has no lemmas.
+    """
+    corpus, form = query.sources.corpus, query.form
+    if corpus.has_lemmas and not corpus.is_opaque(form):
+        return False
+    rows = corpus.rows(form) if form[0] not in "#@" else ()
+    query.propose(next((lemma for lemma, tag, _ in rows if tag == query.tag_id), form), {})
+    return True
+
+
+def in_corpus(query: Query) -> bool:
+    """Propose the lemmas that the corpus has for the form, or for it with fewer capitals."""
+    corpus = query.sources.corpus
+    counts: dict[str, list[int]] = {}  # with the tag, and with its category
+    others: list[str] = []
+    for form in (query.form, *with_fewer_capitals(query.form)):
+        for lemma, tag_id, count in corpus.rows(form):
+            if (
+                count == 1
+                and lemma[0].lower() != query.lower[0]
+                and query.sources.readings[query.lower]
+            ):
+                continue  # a slip of annotation, unless the dictionary has this lemma too
+            if corpus.categories[tag_id] == query.category:
+                counts.setdefault(lemma, [0, 0])[tag_id != query.tag_id] += count
+            else:
+                others.append(lemma)
+        if counts:
+            break
+    weights = {lemma: n + 0.1 * math.sqrt(m) for lemma, (n, m) in counts.items()}
+    for lemma, weight in weights.items():
+        evidence = {
+            "seen": 1.0,
+            "seen with tag": float(counts[lemma][0] > 0),
+            "seen often": math.log1p(weight),
+            "seen share": math.log(weight / sum(weights.values())),
+        }
+        query.propose(lemma, evidence)
+    if others and not counts:
+        query.propose(others[0], {"seen in another category": 1.0})
+    query.is_seen, query.is_attested = bool(counts), bool(counts or others)
+    return query.is_seen
+
+
+def in_dictionary(query: Query) -> bool:
+    """Propose the dictionary's lemmas: those that suit the tag, or else any."""
+    fitting = query.fitting(query.lower)
+    for reading, meaning in fitting or (
+        () if query.is_seen else query.sources.readings[query.lower]
+    ):
+        evidence = {
+            "listed" if fitting else "listed with other tags": 1.0,
+            "listed with tag": max(float(meaning.tags[query.tag_id]), _FLOOR) / 3,
+            "listed in category": max(meaning.categories[query.category], _FLOOR) / 3,
+            "listed and right": meaning.right,
+            "listed in this case": float(reading.spelling[0] == query.form[0]),
+            "listed as name": float(query.is_name),
+        }
+        if fitting:
+            query.propose_uncased(reading.lemma, evidence, is_listed=True)
+        else:
+            query.propose(reading.lemma, evidence)
+        query.is_attested = True
+    return bool(fitting) and not query.is_name  # any word may be a name too
+
+
+def in_analyser(query: Query) -> bool:
+    """Propose the lemmas of an analyser's table."""
+    advice = query.sources.advice
+    lemmas = advice.lemmas(query.form, query.tag_id) if advice else []
+    for lemma in lemmas:
+        query.propose(lemma, {"advised": 1.0})
+    return bool(lemmas)
+
+
+def suffix_after_hyphen(query: Query) -> bool:
+    """Propose `PDF` for `PDF-eket`."""
+    stem, _, ending = query.form.rpartition("-")
+    if stem and ending and ending in query.sources.hyphen_endings:
+        query.propose(stem, {"suffix after hyphen": 1.0})
+    return False
+
+
+def known_head(query: Query) -> bool:
+    """Propose the lemmas of the longest known word that a compound or a prefixed verb ends in."""
+    sources, lower = query.sources, query.lower
+    if query.is_attested:
+        return False
+    last_hyphen = lower.rfind("-")
+    cuts = range(max(_MIN_MODIFIER, last_hyphen + 1), len(lower) - _MIN_HEAD + 1)
+    for cut in cuts[: last_hyphen > 0] if query.is_name else cuts:
+        modifier, head = lower[:cut], lower[cut:]
+        fits = {
+            r.lemma.lower(): m.tags[query.tag_id] + m.right for r, m in query.fitting(head)[::-1]
+        }
+        for lemma, tag_id, _ in sources.corpus.rows(sources.casing.usual(head, query.category)):
+            if sources.corpus.categories[tag_id] == query.category:
+                fits.setdefault(lemma.lower(), -1 if tag_id == query.tag_id else _FLOOR / 2)
+        if not fits:
+            continue
+        # One letter may link the two: `Arbeit-s-zeit`.
+        follows_word = modifier[-1] == "-" or any(
+            len(word) >= _MIN_MODIFIER and sources.is_word(word)
+            for word in (modifier, modifier[:-1])
+        )
+        if follows_word or len(head) >= _MIN_LONE_HEAD:
+            for lemma, fit in fits.items():
+                evidence = {
+                    "head": 1.0,
+                    "head after word": float(follows_word),
+                    "head length": min(len(head), 8) / 4,
+                    "head with tag": max(float(fit), _FLOOR) / 3,
+                }
+                query.propose_uncased(modifier + lemma, evidence)
+            return follows_word and not query.is_name
+    return False
+
+
+def edit_to_known_lemma(query: Query) -> bool:
+    """Propose the known lemmas that an edit leads to, and the form itself."""
+    sources, found = query.sources, False
+    for lemma, (of_tag, of_category, _) in query.edited.items():
+        if lemma == query.lower:
+            kind = (
+                "kept name" if query.is_name else "kept attested" if query.is_attested else "kept"
+            )
+            query.propose_uncased(lemma, query.edit_evidence(lemma) | {kind: 1.0})
+        elif max(of_tag, of_category) >= _MIN_EDIT_SHARE:
+            if sources.n_forms(lemma, query.category) or sources.is_listed(lemma, query.category):
+                query.propose_uncased(lemma, query.edit_evidence(lemma))
+                found = True
+            elif any(lemma == other.lower() for other in query.proposals):
+                query.propose_uncased(lemma, query.edit_evidence(lemma))
+    return found or query.is_attested
+
+
+def productive_edit(query: Query) -> bool:
+    """Propose the new words that a common edit makes."""
+    least = _PRODUCTIVE_ROWS if len(query.sources.corpus) > _SMALL_CORPUS else 2
+    for lemma, (of_tag, of_category, n_rows) in query.edited.items():
+        is_common = n_rows >= least and max(of_tag, of_category) >= _MIN_NEW_SHARE
+        if is_common and lemma != query.lower:
+            query.propose_uncased(lemma, query.edit_evidence(lemma) | {"new word": 1.0})
+    return True
+
+
+def describe(query: Query) -> None:
+    """Add what is known of each proposed lemma itself."""
+    sources = query.sources
+    for lemma, evidence in query.proposals.items():
+        if "seen" in evidence:  # then its count says more
+            continue
+        lower, n_forms = lemma.lower(), sources.n_forms(lemma, query.category)
+        evidence["lemma in corpus"] = float(n_forms > 0)
+        evidence["lemma's forms"] = math.log1p(n_forms)
+        evidence["lemma listed"] = float(
+            "listed" in evidence or sources.is_listed(lower, query.category)
+        )
+        evidence["lemma's frequency"] = sources.dictionary.log_frequency(lower) / 5
+        evidence["lemma is form"] = float(lower == query.lower)
+        evidence["lemma begins alike"] = float(lower[0] == query.lower[0])
