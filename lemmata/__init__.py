@@ -1,6 +1,7 @@
 """Lemmas and morphological tags: `lemmata.load("hu").analyze(text)`."""
 
 from lemmata.analyzer import Analyzer
+from lemmata.auto import AutoAnalyzer
 from lemmata.document import Alternative, Document, Sentence, Word
 from lemmata.errors import InputError, LemmataError, ModelError, SetupError
 from lemmata.loading import load
@@ -8,6 +9,7 @@ from lemmata.loading import load
 __all__ = [
     "Alternative",
     "Analyzer",
+    "AutoAnalyzer",
     "Document",
     "InputError",
     "LemmataError",

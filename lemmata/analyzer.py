@@ -1,33 +1,118 @@
-"""The pipeline from text to Document."""
+"""The way from a text to its Document."""
 
 import io
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from copy import copy
 from itertools import accumulate, chain, islice, pairwise, repeat
-from typing import NamedTuple, TypeVar
+from typing import Any, Self, TypeVar
 
-from lemmata.document import ABSENT, Alternative, Choice, Document, Sentence, Tag, Word
+from lemmata.document import Choice, Document, Sentence
 from lemmata.errors import InputError
 from lemmata.formats.normalization import normalized_forms
-from lemmata.formats.tags import brackets, parse_feats
+from lemmata.formats.table import Table
 from lemmata.lemmas.lemmatizer import Lemmatizer
 from lemmata.lemmas.lexicon import Lexicon
 from lemmata.model.folder import ModelFolder
 from lemmata.protocols import Engine
+from lemmata.results import SentenceBuilder
 from lemmata.runtime.memory import collector_paused
 from lemmata.runtime.runner import BatchTooLargeError
+from lemmata.runtime.windows import batches, check_length, window_batches
 from lemmata.text.segmenter import Segment, Segmenter
 
-_BATCH_WORDS = {"cpu": 4096, "cuda": 32_768}  # an engine gets about this many words at a time
+BATCH_WORDS = {"cpu": 4096, "cuda": 32_768}  # an engine gets about this many words at a time
+_START_WORDS = 300  # of given tokens, by which their model is chosen
 
-WINDOW_WORDS, _CONTEXT_WORDS = 300, 20
-MAX_SENTENCE_WORDS = 250_000
 _Item = TypeVar("_Item")
 
 
-class Analyzer:
-    """Gives the words of a text their lemmas and tags. `load` makes one; threads may share it."""
+class BaseAnalyzer(ABC):
+    """Has the methods that `load`'s analyzers share, whether they have one model or several.
+
+    Threads may share an analyzer. A pickle holds only its settings, and a copy shares its models.
+    """
+
+    model: str
+    batch_words: int
+    reopen: Callable[[], "BaseAnalyzer"] | None = None  # is pickled in its place; `load` sets it
+
+    @abstractmethod
+    def for_text(self, text: str) -> "Analyzer":
+        """Return the analyzer of the model that a text gets."""
+
+    @abstractmethod
+    def named(self, model: str) -> "Analyzer":
+        """Return the analyzer of one of the models that `for_text` may give."""
+
+    def analyze(self, text: str, *, lines: bool = False, alternatives: int = 0) -> Document:
+        """Analyze raw text. With `lines`, each line is one sentence."""
+        own = self.for_text(_checked_text(text, "text"))
+        sentences = own.annotate(own.segments(text, lines), alternatives)
+        return Document(own.model, own.engine, list(sentences))
+
+    def analyze_tokens(
+        self, sentences: Iterable[Sequence[str]], *, alternatives: int = 0
+    ) -> Document:
+        """Analyze sentences of given words. None is split, merged or changed."""
+        checked = _checked_tokens(sentences)
+        first = next(batches(checked, len, _START_WORDS), [])
+        own = self.for_text(" ".join(islice(chain.from_iterable(first), _START_WORDS)))
+        segments = Segment.of_sentences(chain(first, checked))
+        return Document(own.model, own.engine, list(own.annotate(segments, alternatives)))
+
+    def pipe(
+        self, texts: Iterable[str], *, lines: bool = False, alternatives: int = 0
+    ) -> Iterator[Document]:
+        """Yield a Document for each text, in order. Short texts are batched, which is faster."""
+        if isinstance(texts, str):
+            raise InputError("pipe takes many texts; give one to analyze")
+
+        def segmented(at: int, text: str) -> tuple[Analyzer, list[Segment]]:
+            own = self.for_text(_checked_text(text, f"texts[{at}]"))
+            segments = list(own.segments(text, lines))
+            for segment in segments:
+                check_length(segment.forms, f"a sentence of texts[{at}]")
+            return own, segments
+
+        documents = (segmented(at, text) for at, text in enumerate(texts))
+        for batch in batches(
+            documents, lambda pair: sum(len(s.forms) for s in pair[1]), self.batch_words
+        ):
+            pairs = [(own, segment) for own, segments in batch for segment in segments]
+            sentences = annotate_each(pairs, alternatives)
+            for own, segments in batch:
+                yield Document(own.model, own.engine, list(islice(sentences, len(segments))))
+
+    def terms(self, text: str, parts: bool = False) -> list[str]:
+        """Return a text's full lemmas in lower case, without punctuation and separated particles.
+
+        With `parts`, a compound's parts follow it.
+        """
+        own = self.for_text(_checked_text(text, "text"))
+        sentences = own.annotate(own.segments(text))
+        return [term for sentence in sentences for term in sentence.terms(parts)]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.reopen is None:
+            raise TypeError("only an analyzer that `lemmata.load` made can be pickled")
+        return self.reopen, ()
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, _: object) -> Self:
+        return copy(self)
+
+    def __repr__(self) -> str:
+        return f"<lemmata.{type(self).__name__} {self.model!r}>"
+
+
+class Analyzer(BaseAnalyzer):
+    """Gives the words of a text their lemmas and tags, by one model. `load` makes one."""
 
     def __init__(
         self,
@@ -37,49 +122,40 @@ class Analyzer:
         backend: Engine,
         lemmatizer: Lemmatizer,
         segmenter: Segmenter,
+        builder: SentenceBuilder,
         lexicon: Lexicon | None,
     ) -> None:
         self.model = folder.name
         self.engine = engine
         self.device = device
-        self.batch_words = _BATCH_WORDS[device]
+        self.batch_words = BATCH_WORDS[device]
         self.card = folder.card
         self.lemmatizer = lemmatizer
         self.corpus = lemmatizer.corpus
         self.segmenter = segmenter
+        self.builder = builder
         self.backend = backend
-        self._lexicon = lexicon
+        self._lexicons = [lexicon] if lexicon else []
 
-    def analyze(self, text: str, *, lines: bool = False, alternatives: int = 0) -> Document:
-        """Analyze raw text. With `lines`, each line is one sentence."""
-        sentences = self.annotate(self.segments(text, lines), alternatives)
-        return Document(self.model, self.engine, list(sentences))
+    def for_text(self, text: str) -> Self:
+        """Return this analyzer, since a model that was named is never overruled."""
+        return self
 
-    def analyze_tokens(
-        self, sentences: Iterable[Sequence[str]], *, alternatives: int = 0
-    ) -> Document:
-        """Analyze sentences of given words. None is split, merged or changed."""
-        segments = Segment.of_sentences(_checked_tokens(sentences))
-        return Document(self.model, self.engine, list(self.annotate(segments, alternatives)))
+    def named(self, model: str) -> Self:
+        """Return this analyzer, which has only one model."""
+        return self
 
-    def pipe(
-        self, texts: Iterable[str], *, lines: bool = False, alternatives: int = 0
-    ) -> Iterator[Document]:
-        """Yield a Document for each text, in order. Short texts are batched, which is faster."""
-        if isinstance(texts, str):
-            raise InputError("pipe takes many texts; give one to analyze")
-        segmented = (list(self.segments(text, lines)) for text in texts)
-        for batch in batches(
-            segmented, lambda found: sum(len(s.forms) for s in found), self.batch_words
-        ):
-            sentences = self.annotate((s for segments in batch for s in segments), alternatives)
-            for segments in batch:
-                yield Document(self.model, self.engine, list(islice(sentences, len(segments))))
+    def with_lexicon(self, table: Table, *, strict: bool = True) -> Self:
+        """Return an analyzer that obeys this lexicon last. `Table.resolved` explains `strict`."""
+        twin = copy(self)
+        twin.reopen = None
+        twin.segmenter = self.segmenter.with_lexicon(table.by_form)
+        resolved = table.resolved(self.corpus.tags, strict=strict)
+        twin._lexicons = [*self._lexicons, Lexicon(resolved, self.corpus)]
+        return twin
 
     def segments(self, text: str, lines: bool = False) -> Iterator[Segment]:
         """Cut raw text into sentences of words, without analyzing them."""
-        if not isinstance(text, str):
-            raise InputError(f"text must be a string, not {type(text).__name__}")
         if lines:
             return self.segmenter.lines(io.StringIO(text, newline=""))
         return self.segmenter.text(text)
@@ -91,7 +167,7 @@ class Analyzer:
         for batch in batches(segments, lambda segment: len(segment.forms), self.batch_words):
             with collector_paused():
                 found = self._batch_choices([segment.forms for segment in batch], alternatives > 1)
-                sentences = list(map(make_sentence, batch, found, repeat(alternatives)))
+                sentences = list(map(self.builder.build, batch, found, repeat(alternatives)))
                 del found
             # Let go of each as it leaves, or the collector would keep walking through them.
             sentences.reverse()
@@ -111,28 +187,25 @@ class Analyzer:
             yield from zip(batch, found, strict=True)
 
     def _batch_choices(self, sentences: list[Sequence[str]], ranked: bool) -> list[list[Choice]]:
-        if max(map(len, sentences)) <= WINDOW_WORDS:
-            return self._analyzed(sentences, ranked)
         found: list[list[Choice]] = [[] for _ in sentences]
-        cut = ((at, window) for at, forms in enumerate(sentences) for window in windows(forms))
-        for batch in batches(cut, lambda pair: len(pair[1].forms), self.batch_words):
-            analyzed = self._analyzed([window.forms for _, window in batch], ranked)
-            for (at, window), choices in zip(batch, analyzed, strict=True):
-                found[at] += choices[window.own]
+        for batch in window_batches(sentences, self.batch_words):
+            analyzed = self._analyzed([window.forms for window in batch], ranked)
+            for window, choices in zip(batch, analyzed, strict=True):
+                found[window.sentence] += choices[window.own]
         return found
 
     def _analyzed(self, sentences: list[Sequence[str]], ranked: bool) -> list[list[Choice]]:
         typed = list(map(normalized_forms, sentences))
         standard = list(map(self.lemmatizer.speller.respelled, typed))
-        found = self._run(standard, ranked or self._lexicon is not None)
+        found = self._run(standard, ranked or bool(self._lexicons))
         starts = list(accumulate(map(len, typed), initial=0))
         for start, forms, respelled in zip(starts, typed, standard, strict=False):
             for at, form in enumerate(forms if respelled is not forms else ()):
                 if respelled[at] is not form:  # `known` is said of the form as it was typed
                     known = bool(self.corpus.rows(form))
                     found[start + at] = Choice(found[start + at].ranking, known)
-        if self._lexicon:
-            found = self._lexicon.apply(found, list(chain.from_iterable(typed)))
+        for lexicon in self._lexicons:
+            found = lexicon.apply(found, list(chain.from_iterable(typed)))
         return [found[first:after] for first, after in pairwise(starts)]
 
     def _run(self, sentences: list[Sequence[str]], ranked: bool) -> list[Choice]:
@@ -141,63 +214,21 @@ class Analyzer:
                 return self.backend.analyze(sentences, ranked)
 
 
-class Window(NamedTuple):
-    """A part of a sentence, with some words on each side for its context."""
-
-    forms: Sequence[str]
-    own: slice  # of `forms`
-
-
-def windows(forms: Sequence[str]) -> Iterator[Window]:
-    """Cut a sentence into windows of at most `WINDOW_WORDS`, which bounds an engine's memory."""
-    if len(forms) > MAX_SENTENCE_WORDS:
-        raise InputError(
-            f"a sentence has over {MAX_SENTENCE_WORDS:,} words: part it with blank lines, "
-            "or take each line as a sentence"
-        )
-    step = WINDOW_WORDS if len(forms) <= WINDOW_WORDS else WINDOW_WORDS - 2 * _CONTEXT_WORDS
-    for start in range(0, len(forms), step):
-        first = max(0, start - _CONTEXT_WORDS)
-        own = slice(start - first, start - first + step)
-        yield Window(forms[first : start + step + _CONTEXT_WORDS], own)
+def annotate_each(
+    pairs: Sequence[tuple[Analyzer, Segment]], alternatives: int
+) -> Iterator[Sentence]:
+    """Yield each segment's sentence by its own analyzer. Those of one go through it together."""
+    segments: dict[Analyzer, list[Segment]] = {}
+    for analyzer, segment in pairs:
+        segments.setdefault(analyzer, []).append(segment)
+    sentences = {key: key.annotate(own, alternatives) for key, own in segments.items()}
+    return (next(sentences[analyzer]) for analyzer, _ in pairs)
 
 
-def batches(
-    items: Iterable[_Item], n_words: Callable[[_Item], int], limit: int
-) -> Iterator[list[_Item]]:
-    """Group items into lists that each end once they have `limit` words."""
-    batch: list[_Item] = []
-    size = 0
-    for item in items:
-        batch.append(item)
-        size += n_words(item) or 1
-        if size >= limit:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-def make_sentence(segment: Segment, choices: Sequence[Choice], alternatives: int) -> Sentence:
-    """Make the result of a sentence from its words' choices."""
-    words = []
-    for form, (start, end), (ranking, known) in zip(
-        segment.forms, segment.spans, choices, strict=True
-    ):
-        (lemma, tag), probability = ranking[0]
-        tags, upos, xpos, feats = _fields(tag)
-        confidence = (probability * 1e4 + 0.5) // 1 / 1e4  # `round` takes four times as long
-        word = Word(form, lemma, [*tags], upos, xpos, {**feats}, start, end, confidence, known)
-        if alternatives:
-            word.alternatives = []
-            for (lemma, tag), probability in ranking[:alternatives]:
-                tags, upos, xpos, feats = _fields(tag)
-                rounded = (probability * 1e4 + 0.5) // 1 / 1e4
-                word.alternatives.append(
-                    Alternative(lemma, [*tags], upos, xpos, {**feats}, rounded)
-                )
-        words.append(word)
-    return Sentence(segment.text, segment.start, segment.start + len(segment.text), words)
+def _checked_text(text: str, name: str) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"{name} must be a string, not {type(text).__name__}")
+    return text
 
 
 def _checked_tokens(sentences: Iterable[Sequence[str]]) -> Iterator[Sequence[str]]:
@@ -208,10 +239,3 @@ def _checked_tokens(sentences: Iterable[Sequence[str]]) -> Iterator[Sequence[str
             if not (isinstance(token, str) and token):
                 raise InputError(f"tokens[{index}][{position}] must be a string, and not empty")
         yield tokens
-
-
-@lru_cache(maxsize=16384)
-def _fields(tag: Tag) -> tuple[tuple[str, ...], str | None, str | None, dict[str, str]]:
-    upos = None if tag.upos == ABSENT else tag.upos
-    xpos = None if tag.xpos == ABSENT else tag.xpos
-    return brackets(tag), upos, xpos, parse_feats(tag.feats)

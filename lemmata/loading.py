@@ -1,28 +1,60 @@
-"""Opens a model folder as analyzers."""
+"""Opens model folders as analyzers."""
 
 import logging
 import os
+import threading
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any, Literal, overload
 
-from lemmata.analyzer import Analyzer
+from lemmata.analyzer import Analyzer, BaseAnalyzer
+from lemmata.auto import AUTO, AutoAnalyzer
 from lemmata.engines import ENGINES
 from lemmata.errors import InputError, reading_model
 from lemmata.formats.table import Table
+from lemmata.lemmas.detection import tags_of
+from lemmata.lemmas.formation import FormationRules
 from lemmata.lemmas.lemmatizer import Lemmatizer
 from lemmata.lemmas.lexicon import Lexicon
 from lemmata.migration import migrated
-from lemmata.model.folder import ModelFolder
+from lemmata.model.folder import ModelFolder, bundled_names
 from lemmata.protocols import Engine, Resources, Search
+from lemmata.results import SentenceBuilder
 from lemmata.runtime.hardware import Hardware, may_have_cuda
 from lemmata.text.segmenter import Segmenter
 
 DECODINGS = ("grounded", "free")
+_N_UNPICKLED = 4  # analyzers that a process keeps for the next pickle with their settings
 
 _Path = str | os.PathLike[str]
+_Lexicon = _Path | Iterable[Sequence[str]] | None
 
 logger = logging.getLogger(__name__)
+_unpickling = threading.Lock()  # a Dask worker's threads all begin by unpickling the same
+
+
+@overload
+def load(  # type: ignore[overload-overlap]
+    model: Literal["auto"], *settings: Any, **named: Any
+) -> AutoAnalyzer: ...
+
+
+@overload
+def load(
+    model: _Path = ...,
+    engine: str | None = ...,
+    device: str = ...,
+    threads: int | None = ...,
+    lexicon: _Lexicon = ...,
+    *,
+    analyser: _Path | None = ...,
+    decoding: str = ...,
+    beam: int | None = ...,
+    encoding: str = ...,
+) -> Analyzer: ...
 
 
 def load(
@@ -30,19 +62,82 @@ def load(
     engine: str | None = None,
     device: str = "auto",
     threads: int | None = None,
-    lexicon: _Path | Iterable[Sequence[str]] | None = None,
+    lexicon: _Lexicon = None,
     *,
     analyser: _Path | None = None,
     decoding: str = "grounded",
     beam: int | None = None,
     encoding: str = "utf-8",
-) -> Analyzer:
-    """Open a bundled model or a model folder. docs/library.md describes the arguments."""
+) -> BaseAnalyzer:
+    """Open a bundled model or a model folder; with "auto", each text gets its language's model.
+
+    docs/library.md describes the arguments.
+    """
     if decoding not in DECODINGS:
         raise InputError(f"decoding must be one of {', '.join(DECODINGS)}, not '{decoding}'")
     hardware = Hardware(device, threads)
     search = Search(free=decoding == "free", beam=beam)
-    folder = ModelFolder.open(model)
+    folders = open_folders(model)
+    _check_engine(folders, engine, search)
+    table: Table | None
+    if isinstance(lexicon, str | os.PathLike):
+        table = Table.read(Path(lexicon), encoding)
+    else:
+        table = None if lexicon is None else Table.of_entries(lexicon)
+    advice = None if analyser is None else Table.read(Path(analyser), encoding)
+
+    def open_analyzer(folder: ModelFolder) -> Analyzer:
+        chosen = _engine_of(folder, engine, search)
+        shared = model == AUTO
+        opened = OpenModel(folder, hardware, search, table, advice, shared_lexicon=shared)
+        return opened.analyzer(chosen)
+
+    analyzer: BaseAnalyzer
+    if model == AUTO:
+        if table:
+            check_shared_lexicon(table, folders)
+        analyzer = AutoAnalyzer(folders, open_analyzer, device == "cuda")
+    else:
+        analyzer = open_analyzer(folders[0])
+    # A bundled model goes by its name and a lexicon by its entries, since other machines lack
+    # these paths. An analyser's table is too large for that.
+    entries = table and tuple(
+        (form, entry.lemma, entry.tags) for form, own in table.by_form.items() for entry in own
+    )
+    analyzer.reopen = partial(
+        _unpickled,
+        model=model if model in (AUTO, *bundled_names()) else str(folders[0].path),
+        engine=engine,
+        device=device,
+        threads=threads,
+        lexicon=entries,
+        analyser=analyser and os.path.abspath(analyser),
+        decoding=decoding,
+        beam=beam,
+        encoding=encoding,
+    )
+    return analyzer
+
+
+def open_folders(model: _Path) -> list[ModelFolder]:
+    """Return the folders that `model` stands for: its own, or for "auto" all bundled ones."""
+    return [ModelFolder.open(name) for name in (bundled_names() if model == AUTO else [model])]
+
+
+def check_shared_lexicon(lexicon: Table, folders: Sequence[ModelFolder]) -> None:
+    """Refuse an entry that can apply with none of the models, and name its row."""
+    has_tags = any(entry.parts for entries in lexicon.by_form.values() for entry in entries)
+    lexicon.resolved(tags_of(folders) if has_tags else [])
+
+
+def _check_engine(folders: Sequence[ModelFolder], engine: str | None, search: Search) -> None:
+    """Refuse an engine that none of the models has."""
+    having = (folder for folder in folders if engine in runnable_engines(folder))
+    _engine_of(next(having, folders[0]), engine, search)
+
+
+def _engine_of(folder: ModelFolder, engine: str | None, search: Search) -> str:
+    """Return the engine that was asked for, or else the model's best for this search."""
     engines = runnable_engines(folder)
     if search.free:
         engine = engine or next((name for name in engines if ENGINES[name].decodes_freely), None)
@@ -55,13 +150,21 @@ def load(
     if search.free and not ENGINES[engine].decodes_freely:
         able = " or ".join(name for name, spec in ENGINES.items() if spec.decodes_freely)
         raise InputError(f"free decoding needs the {able} engine")
-    table: Table | None
-    if isinstance(lexicon, str | os.PathLike):
-        table = Table.read(Path(lexicon), encoding)
-    else:
-        table = None if lexicon is None else Table.of_entries(lexicon)
-    advice = None if analyser is None else Table.read(Path(analyser), encoding)
-    return OpenModel(folder, hardware, search, table, advice).analyzer(engine)
+    return engine
+
+
+def _unpickled(**settings: Any) -> BaseAnalyzer:
+    """Load an analyzer, unless this process has unpickled the same. Pickles name this function."""
+    cards = tuple(folder.card.model_dump_json() for folder in open_folders(settings["model"]))
+    advice_time = settings["analyser"] and os.path.getmtime(settings["analyser"])
+    with _unpickling:
+        return copy(_load_once((cards, advice_time), **settings))
+
+
+@lru_cache(_N_UNPICKLED)
+def _load_once(_version: object, **settings: Any) -> BaseAnalyzer:
+    analyzer: BaseAnalyzer = load(**settings)
+    return analyzer
 
 
 def runnable_engines(folder: ModelFolder) -> list[str]:
@@ -89,6 +192,7 @@ class OpenModel:
             corpus = self._lemmatizer.corpus
             forms = lexicon.by_form if lexicon else ()
             self._segmenter = Segmenter.load(folder, self._lemmatizer.sources, forms)
+        self._builder = SentenceBuilder(self._lemmatizer.sources, FormationRules.load(folder))
         self._folder, self._hardware, self._search = folder, hardware, search
         table = lexicon.resolved(corpus.tags, strict=not shared_lexicon) if lexicon else None
         self._lexicon = Lexicon(table, corpus) if table else None
@@ -101,7 +205,7 @@ class OpenModel:
         device = ENGINES[engine].device(self._folder, self._hardware)
         if self._hardware.device == "auto" and may_have_cuda():
             logger.info("%s %s runs on %s", self._folder.name, engine, device)
-        parts = (backend, self._lemmatizer, self._segmenter, self._lexicon)
+        parts = (backend, self._lemmatizer, self._segmenter, self._builder, self._lexicon)
         return Analyzer(self._folder, engine, device, *parts)
 
     def _engine(self, name: str) -> Engine:

@@ -11,9 +11,10 @@ from spacy.scorer import Scorer
 from spacy.tokens import Doc, Token
 from spacy.training import Example
 
-from lemmata.analyzer import Analyzer, batches
+from lemmata.analyzer import Analyzer, BaseAnalyzer, annotate_each
 from lemmata.document import Word
 from lemmata.loading import load
+from lemmata.runtime.windows import batches
 from lemmata.text.segmenter import Segment
 
 _SETTINGS = {"model": None, "engine": None, "device": "auto", "threads": None, "lexicon": None}
@@ -45,7 +46,7 @@ class Component:
 
     def __init__(self, overwrite: bool, *settings: Any) -> None:
         self._overwrite, self._settings = overwrite, settings
-        self._analyzer: Analyzer = load(*settings)
+        self._analyzer: BaseAnalyzer = load(*settings)
         if not Token.has_extension("lemmata"):
             Token.set_extension("lemmata", default=None)
 
@@ -60,9 +61,14 @@ class Component:
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
         """Annotate texts, and analyze each batch of them together."""
         for batch in batches(docs, lambda _: 1, batch_size):
-            sentences = [sentence for doc in batch for sentence in self._sentences(doc)]
-            forms = [[form for _, own in sentence for form in own] for sentence in sentences]
-            words = iter(self._analyzer.analyze_tokens(forms).words)
+            sentences, pairs = [], []
+            for doc in batch:
+                analyzer = self._analyzer.for_text(doc.text)
+                found = list(self._sentences(doc, analyzer))
+                forms = ([form for _, own in sentence for form in own] for sentence in found)
+                pairs += [(analyzer, segment) for segment in Segment.of_sentences(forms)]
+                sentences += found
+            words = (word for sentence in annotate_each(pairs, 0) for word in sentence.words)
             for token, own in (pair for sentence in sentences for pair in sentence):
                 self._annotate(token, list(islice(words, len(own))))
             for token in (token for doc in batch for token in doc if token.is_space):
@@ -82,9 +88,11 @@ class Component:
             scores |= Scorer.score_token_attr(examples, name)
         return scores
 
-    def _sentences(self, doc: Doc) -> Iterator[list[tuple[Token, Sequence[str]]]]:
+    def _sentences(
+        self, doc: Doc, analyzer: Analyzer
+    ) -> Iterator[list[tuple[Token, Sequence[str]]]]:
         """Yield each sentence's tokens with their words, and set the boundaries if none are."""
-        segments = list(self._analyzer.segments(doc.text))
+        segments = list(analyzer.segments(doc.text))
         tokens = [token for token in doc if not token.is_space]
         if not doc.has_annotation("SENT_START"):
             starts = {segment.start for segment in segments[1:]}
@@ -108,7 +116,17 @@ class Component:
         )
         if self._overwrite or not token.has_morph():
             token.set_morph({name: value for name, value in feats.items() if value})  # type: ignore[attr-defined]
-        shown = ("form", "lemma", "tags", "upos", "xpos", "feats", "confidence", "known")
+        shown: tuple[str, ...] = (
+            "form",
+            "lemma",
+            "tags",
+            "upos",
+            "xpos",
+            "feats",
+            "confidence",
+            "known",
+        )
+        shown += ("full_lemma", "parts")
         token._.lemmata = [{name: getattr(word, name) for name in shown} for word in words]
 
     def _set(self, token: Token, **values: str) -> None:

@@ -13,7 +13,7 @@ from lemmata.formats.documents import DocumentReader
 from lemmata.formats.gold import GoldCorpus
 from lemmata.formats.outputs import WRITERS
 from lemmata.formats.table import Table
-from lemmata.pipeline.slices import Pipeline
+from lemmata.pipeline.slices import analyze_documents
 
 VERTICAL = '<doc id="1">\n<s>\nVá\tir\tV\nmar\tmar\tN\n</s>\n</doc>\n'
 CORPORA = {
@@ -97,6 +97,6 @@ def test_tables(check, analyzer, name, damages):
 @given(damages=DAMAGES, to=st.sampled_from(list(WRITERS)))
 def test_documents(check, analyzer, name, damages, to):
     def convert(path):
-        return list(Pipeline([analyzer], WRITERS[to]).run(DocumentReader().files([path])))
+        return list(analyze_documents(analyzer, DocumentReader().files([path]), WRITERS[to]))
 
     check(name, DOCUMENTS[name], damages, convert)

@@ -14,10 +14,11 @@ import pytest
 from test_corpus import CONLLU
 
 import lemmata
-from lemmata.analyzer import make_sentence
+from lemmata.auto import AutoAnalyzer
 from lemmata.formats.documents import DocumentReader
 from lemmata.formats.outputs import WRITERS
-from lemmata.pipeline.slices import Pipeline
+from lemmata.model.folder import ModelFolder
+from lemmata.pipeline.slices import Pipeline, analyze_documents
 
 TICKETS = [
     {"id": "a-1", "body": "A kutya lát hangot. A madár vár.", "price": 1.5, "tags": ["x"]},
@@ -198,12 +199,13 @@ def test_progress_shows_only_on_a_terminal(analyze, monkeypatch):
 @pytest.mark.parametrize("to", WRITERS)
 def test_slices_of_any_size_may_be_analyzed_by_the_caller(hmm_model, to):
     analyzer = lemmata.load(hmm_model)
-    pipeline, reader = Pipeline([analyzer], WRITERS[to]), DocumentReader("jsonl", "body")
+    pipeline, reader = Pipeline(analyzer.named, WRITERS[to]), DocumentReader("jsonl", "body")
     output = b""
-    for items in pipeline.slices(reader.text(jsonl(TICKETS), "body"), 1):
-        found = analyzer.choices([item.segment for item in items], lambda segment: segment.forms)
-        output += pipeline.write(items, [make_sentence(*pair, 0) for pair in found])
-    assert output == b"".join(pipeline.run(reader.text(jsonl(TICKETS), "body")))
+    for items in pipeline.slices(((d, "") for d in reader.text(jsonl(TICKETS), "body")), 1):
+        found = analyzer.choices(items, lambda item: item.segment.forms)
+        output += pipeline.write(items, [pipeline.build(*pair) for pair in found])
+    documents = reader.text(jsonl(TICKETS), "body")
+    assert output == b"".join(analyze_documents(analyzer, documents, WRITERS[to]))
 
 
 @pytest.mark.parametrize(
@@ -214,13 +216,15 @@ def test_slices_of_any_size_may_be_analyzed_by_the_caller(hmm_model, to):
     ],
 )
 def test_each_document_may_get_its_own_analyzer(hmm_model, pt_model, source, text):
-    hu, pt = map(lemmata.load, (hmm_model, pt_model))
+    folders = list(map(ModelFolder.open, (hmm_model, pt_model)))
+    auto = AutoAnalyzer(folders, lambda folder: lemmata.load(folder.path))
 
     def first_lemma(sentence, context):
         return "".join(f"{context.document.model}:{word.lemma} " for word in sentence.words[:1])
 
-    pipeline = Pipeline([hu, pt], first_lemma, choose=lambda start: pt if start[0] == "E" else hu)
-    output = b"".join(pipeline.run(DocumentReader(source).text(text, "text")))
+    output = b"".join(
+        analyze_documents(auto, DocumentReader(source).text(text, "text"), first_lemma)
+    )
     assert output == b"toy-hmm:a toy-pt:ela toy-hmm:a "
 
 
@@ -240,5 +244,5 @@ def test_an_endless_input_is_streamed(hmm_model, tmp_path, source, first, line):
             yield from ((number, part) for part in line.splitlines(keepends=True))
         pytest.fail("all of the input was read before any output")
 
-    pipeline = Pipeline([lemmata.load(hmm_model)], WRITERS["vrt"])
-    assert list(islice(pipeline.run(DocumentReader(source).lines(tmp_path, lines())), 1))
+    documents = DocumentReader(source).lines(tmp_path, lines())
+    assert list(islice(analyze_documents(lemmata.load(hmm_model), documents, WRITERS["vrt"]), 1))

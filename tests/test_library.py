@@ -17,6 +17,8 @@ def test_the_documented_shape(hu):
     word = document["sentences"][0]["words"][0]
     assert 0.9 < word.pop("confidence") <= 1
     assert word == {
+        "full_lemma": "hang",
+        "parts": [],
         "form": "Hangot",
         "lemma": "hang",
         "tags": ["[/N]", "[Acc]"],

@@ -14,7 +14,7 @@ import lemmata
 from lemmata import InputError
 from lemmata.formats.documents import DocumentReader
 from lemmata.formats.outputs import WRITERS
-from lemmata.pipeline.slices import Pipeline
+from lemmata.pipeline.slices import analyze_documents
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,7 @@ def convert(pt_model):
 
     def run(text, source="xml", to="vrt"):
         documents = DocumentReader(source).text(text, f"a.{source}")
-        return b"".join(Pipeline([analyzer], WRITERS[to]).run(documents)).decode()
+        return b"".join(analyze_documents(analyzer, documents, WRITERS[to])).decode()
 
     return run
 

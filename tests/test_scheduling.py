@@ -43,8 +43,11 @@ def analyzer(hmm_model):
 def submit(analyzer):
     scheduler = Scheduler()
 
-    def submit(word, n_sentences=1):
-        job = Job(analyzer, AnalyzeRequest(tokens=[[word]] * n_sentences), 6 * n_sentences, 100)
+    def submit(word, n_sentences=1, n_words=1):
+        request = AnalyzeRequest(tokens=[[word] * n_words] * n_sentences)
+        job = Job(
+            request, [analyzer.model], {analyzer.model: analyzer}, 6 * n_sentences * n_words, 100
+        )
         answer = scheduler.submit(job)
         assert analyzer.backend.entered.wait(30)
         return job, answer
@@ -60,6 +63,14 @@ def test_waiting_requests_share_a_batch_and_pass_a_huge_one(analyzer, submit):
     calls = analyzer.backend.calls
     assert calls[1] == {"nagy", "közép", "egy", "kettő"}
     assert not any("közép" in call for call in calls[15:])
+
+
+def test_a_small_request_passes_a_long_sentence(analyzer, submit):
+    answers = [submit("nagy", 1, 10_000)[1], submit("egy")[1]]
+    analyzer.backend.open.set()
+    [sentence] = json.loads(bytes(answers[0].result()))["sentences"]
+    assert len(sentence["words"]) == 10_000
+    assert analyzer.backend.calls[:3] == [{"nagy"}, {"nagy", "egy"}, {"nagy"}]
 
 
 def test_a_failing_request_fails_alone(analyzer, submit):
@@ -118,9 +129,10 @@ def test_a_failed_request_is_freed_without_the_collector(analyzer, hmm_model, te
         for _ in range(5):
             assert (await post(http, text, **{"from": layout})).status_code == status
         assert (await post(http)).status_code == 200
-        jobs = [x for x in gc.get_objects() if type(x) is Job and x.analyzer is analyzer]
+        jobs = [x for x in gc.get_objects() if type(x) is Job and x not in earlier]
         assert len(jobs) <= 1  # the scheduler may still see the last
 
+    earlier = [x for x in gc.get_objects() if type(x) is Job]
     analyzer.backend.open.set()
     with collector_paused():
         scenario(service_of([hmm_model], lambda _: {"hmm": analyzer}), steps)

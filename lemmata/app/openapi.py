@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import FastAPI
 from pydantic.json_schema import models_json_schema
 
-from lemmata.app.jobs import CONLLU
+from lemmata.app.documents import CONLLU, MEDIA_TYPES
 from lemmata.app.schemas import AnalyzeRequest, BatchRequest, Options, Refusal
 
 _TEXT = {"schema": {"type": "string"}}
@@ -20,7 +20,7 @@ _ERRORS = {
 }
 
 RESPONSES: dict[int | str, dict[str, Any]] = {
-    200: {"content": {CONLLU: _TEXT}},
+    200: {"content": {kind: _TEXT for to, kind in MEDIA_TYPES.items() if to != "json"}},
     **{status: {"model": Refusal, "description": text} for status, text in _ERRORS.items()},
 }
 

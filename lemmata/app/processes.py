@@ -15,9 +15,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from lemmata.app.settings import BACKLOG, ServerSettings
+from lemmata.auto import AUTO
 from lemmata.errors import InputError, LemmataError, SetupError
 from lemmata.formats.table import Table
-from lemmata.model.folder import ModelFolder, bundled_names
+from lemmata.loading import check_shared_lexicon, open_folders
+from lemmata.model.folder import ModelFolder
 from lemmata.progress import log_to_stderr
 from lemmata.runtime.hardware import Hardware, usable_cores
 from lemmata.runtime.parallel import follow_parent
@@ -29,11 +31,14 @@ _RunWorker = Callable[[bool, ctypes.c_bool], None]  # the last two arguments of 
 
 def serve(settings: ServerSettings) -> None:
     """Run the server until it is stopped. What is quick to check fails before the port opens."""
-    folders = [ModelFolder.open(name) for name in dict.fromkeys(settings.model or bundled_names())]
+    opened = (folder for name in settings.model or [AUTO] for folder in open_folders(name))
+    folders = list({folder.path: folder for folder in opened}.values())
     names = [folder.name for folder in folders]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two models are named '{twice[0]}': rename one's folder")
     lexicon = Table.read(settings.lexicon, settings.encoding) if settings.lexicon else None
+    if lexicon:
+        check_shared_lexicon(lexicon, folders)
     settings = settings.model_copy(update={"workers": settings.workers or usable_cores()})
     hardware = Hardware(settings.device, settings.threads or (1 if settings.workers > 1 else None))
     with _listen(settings.host, settings.port) as listener:

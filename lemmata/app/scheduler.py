@@ -3,21 +3,15 @@
 import queue
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
-from itertools import count, islice
-from typing import NamedTuple
+from itertools import count
 
-from lemmata.app.jobs import Item, Job
+from lemmata.analyzer import Analyzer
+from lemmata.app.jobs import Job
+from lemmata.document import Choice
 
 _BYTES_PER_WORD = 6
-
-
-class _Slice(NamedTuple):
-    job: Job
-    items: list[Item]
-    is_last: bool
 
 
 class Scheduler:
@@ -56,12 +50,7 @@ class Scheduler:
 
     def _take_turn(self, smallest_first: bool) -> bool:
         """Analyze one turn's slices. Return False once the scheduler is closed."""
-        slices: list[_Slice] = []
-
-        def take_slice(job: Job) -> None:
-            with self._catching_errors(job):
-                slices.append(_Slice(job, *job.next_slice()))
-
+        jobs: list[Job] = []
         waiting = list(self._running)
         n_slices = 0.0
         while n_slices < 1 and not (self._running and self._arrivals.empty()):
@@ -69,44 +58,45 @@ class Scheduler:
                 return False
             job, answer = arrival
             self._running[job] = answer
-            if not job.cancelled:
-                take_slice(job)
+            if not job.cancelled and self._advance(job, None):
+                jobs.append(job)
             n_slices += job.size / _BYTES_PER_WORD / job.slice_words
         if waiting:
-            take_slice(min(waiting, key=lambda job: job.size) if smallest_first else waiting[0])
-
-        groups: defaultdict[object, list[_Slice]] = defaultdict(list)
-        for piece in slices:
-            groups[piece.job.analyzer, piece.job.ranked].append(piece)
-        for group in groups.values():
-            self._analyze(group)
+            jobs.append(min(waiting, key=lambda job: job.size) if smallest_first else waiting[0])
+        self._analyze(jobs)
         return True
 
-    def _analyze(self, group: list[_Slice]) -> None:
-        first = group[0].job
-        items = [item for piece in group for item in piece.items]
+    def _analyze(self, jobs: list[Job]) -> None:
         try:
-            results = list(first.analyzer.choices(items, lambda x: x.segment.forms, first.ranked))
+            results = _results_of(jobs)
         except Exception as error:
-            if len(group) == 1:
-                self._running.pop(first).set_exception(error)
+            if len(jobs) == 1:
+                self._running.pop(jobs[0]).set_exception(error)
             else:  # one of them is at fault, and must not fail the others
-                for alone in group:
+                for alone in jobs:
                     self._analyze([alone])
             return
-        remaining = iter(results)
-        for job, job_items, is_last in group:
-            job_results = list(islice(remaining, len(job_items)))
-            with self._catching_errors(job):
-                for item, choices in job_results:
-                    job.write(item, choices)
-                if is_last:
-                    answer = job.answer()
-                    self._running.pop(job).set_result(answer)
+        for job, own in zip(jobs, results, strict=True):
+            self._advance(job, own)
 
-    @contextmanager
-    def _catching_errors(self, job: Job) -> Iterator[None]:
+    def _advance(self, job: Job, results: list[list[Choice]] | None) -> bool:
+        """Let a job write its results and find its next tasks. Tell whether it still runs."""
         try:
-            yield
+            if job.advance(results):
+                return True
+            answer = job.answer()
         except Exception as error:
             self._running.pop(job).set_exception(error)
+        else:
+            self._running.pop(job).set_result(answer)
+        return False
+
+
+def _results_of(jobs: list[Job]) -> list[list[list[Choice]]]:
+    """Return the choices for each task of each job."""
+    groups: defaultdict[tuple[Analyzer, bool], list[Sequence[str]]] = defaultdict(list)
+    for job in jobs:
+        for analyzer, forms in job.tasks:
+            groups[analyzer, job.ranked].append(forms)
+    found = {key: key[0].choices(own, lambda forms: forms, key[1]) for key, own in groups.items()}
+    return [[next(found[task.analyzer, job.ranked])[1] for task in job.tasks] for job in jobs]

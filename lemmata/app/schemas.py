@@ -1,6 +1,7 @@
 """The bodies of requests and of answers other than `Document`."""
 
 from collections import Counter
+from dataclasses import dataclass
 from itertools import islice
 from typing import Annotated, Any, Literal, Self
 
@@ -73,15 +74,21 @@ class LexiconEntry(_Closed):
 class Options(_Closed):
     """The options of a request, which may stand in a JSON body or in the query."""
 
-    model: str | None = Field(None, description="One of `/models`; by default the first.")
+    model: str | None = Field(
+        None, description="One of `/models`, or `auto`, the default: each text gets its language's."
+    )
     engine: str | None = Field(None, description="By default the best that the model holds.")
     alternatives: int = Field(0, ge=0, le=MAX_ALTERNATIVES, description="Analyses to list a word.")
-    layout: Literal["text", "lines", "conllu"] = Field(
+    layout: Literal["text", "lines", "tokens", "conllu", "xml", "vrt"] = Field(
         "text",
         alias="from",
-        description="With `lines`, each line is one sentence; with `conllu`, the text is a corpus.",
+        description="`lines`: a sentence a line; `tokens`: the same, with spaces between words; "
+        "`conllu`: a corpus; `xml`: marked-up text; `vrt`: a token or a tag a line.",
     )
-    to: Literal["json", "conllu"] | None = Field(None, description="By default as `Accept` says.")
+    to: Literal["json", "conllu", "jsonl", "csv", "vrt", "vertical", "terms"] | None = Field(
+        None, description="By default JSON, or CoNLL-U if `Accept` asks for it."
+    )
+    parts: bool = Field(False, description="With `to=terms`, a compound's parts follow it.")
 
 
 class _Request(Options):
@@ -90,6 +97,11 @@ class _Request(Options):
     lexicon: list[LexiconEntry] = Field(
         [], max_length=MAX_LEXICON_ENTRIES, fail_fast=True, description="Lemmas that always win."
     )
+
+    @property
+    def output(self) -> str:
+        """The answer's format."""
+        return self.to or "json"
 
     @model_validator(mode="after")
     def _check_lexicon(self) -> Self:
@@ -137,15 +149,31 @@ class BatchRequest(_Request):
     model_config = ConfigDict(json_schema_extra={"examples": [{"texts": ["Esik.", "Süt a nap."]}]})
 
     texts: list[str] = Field(fail_fast=True, description="Each gives a document, in this order.")
+    ids: Annotated[list[str | int], Field(fail_fast=True)] | None = Field(
+        None, description="A name for each text, which its document carries."
+    )
+
+    @model_validator(mode="after")
+    def _check_ids(self) -> Self:
+        if self.ids is not None and len(self.ids) != len(self.texts):
+            raise ValueError(f"'ids' has {len(self.ids)} items and 'texts' has {len(self.texts)}")
+        return self
 
 
 AnyRequest = AnalyzeRequest | BatchRequest
 
 
+@dataclass
+class BatchDocument(Document):
+    """A document of a batch, which has an `id` if the request had `ids`."""
+
+    id: str | int | None = None
+
+
 class BatchAnswer(BaseModel):
     """The documents of a batch, in the order of its texts."""
 
-    documents: list[Document]
+    documents: list[BatchDocument]
 
 
 class Problem(BaseModel):

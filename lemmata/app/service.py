@@ -7,11 +7,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
+from typing import TypeVar
 
 from fastapi import HTTPException, Request, Response
 from starlette.types import Receive, Scope, Send
 
+from lemmata.analyzer import Analyzer
 from lemmata.app import metrics
+from lemmata.app.documents import PLAIN_FORMATS, n_texts, start_of_text
 from lemmata.app.jobs import Job
 from lemmata.app.limits import SMALL_BYTES, RequestQueue
 from lemmata.app.models import ModelPool
@@ -19,10 +22,16 @@ from lemmata.app.requests import parse, read_body, read_options
 from lemmata.app.scheduler import Scheduler
 from lemmata.app.schemas import AnyRequest, refusal
 from lemmata.app.settings import ServerSettings
-from lemmata.errors import InputError, SetupError
+from lemmata.document import Tag
+from lemmata.errors import InputError, LemmataError, SetupError
+from lemmata.formats.table import Table
 
 _SLICE_WORDS = {"cpu": 1500, "cuda": 16_000}
 _CHUNK_BYTES = 256 * 1024  # of an answer
+_DETECTED_TEXTS = 512  # of a batch, at a time
+_DETECTION_COST = 10  # of a byte, where parsing it costs 1
+
+_Result = TypeVar("_Result")
 
 logger = logging.getLogger(__name__)
 
@@ -62,8 +71,7 @@ class Service:
             slot = held.enter_context(self._queue.slot())
             parsed = await self._read(request, kind, partial(self._queue.reserve, slot))
             await self.wait_until_ready()
-            analyzer = await self.models.pick(parsed.model, parsed.engine)
-            job = Job(analyzer, parsed, slot.size, _SLICE_WORDS[analyzer.device])
+            job = await self._job(parsed, slot.size)
             return _Answer(await self._run(job, request.receive), job.media_type, held.pop_all())
 
     async def _read(
@@ -74,10 +82,49 @@ class Service:
     ) -> AnyRequest:
         options = read_options(request)
         body = await read_body(request, reserve)
-        arguments = body, request.headers.get("content-type", ""), options, kind
-        if len(body) <= SMALL_BYTES:  # quicker than handing it to a thread
-            return parse(*arguments)
-        return await asyncio.wrap_future(self._parser.submit(parse, *arguments))
+        content_type = request.headers.get("content-type", "")
+        return await self._call(partial(parse, body, content_type, options, kind), len(body))
+
+    async def _call(self, work: Callable[[], _Result], n_bytes: int) -> _Result:
+        """Work on some bytes of a request: at once if they are few, else on the parser thread."""
+        if n_bytes <= SMALL_BYTES:
+            return work()
+        return await asyncio.wrap_future(self._parser.submit(work))
+
+    async def _job(self, request: AnyRequest, size: int) -> Job:
+        """Find each text's model, and wait until those are loaded, so that no turn ever does."""
+        named = self.models.named(request.model, request.engine)
+        try:
+            models = [named] * n_texts(request) if named else await self._detect(request, size)
+            analyzers = {
+                name: await self.models.pick(name, request.engine) for name in dict.fromkeys(models)
+            }
+            if request.lexicon:
+                has_tags = not named and any(entry.tags for entry in request.lexicon)
+                tags = await self.models.tags() if has_tags else None
+                analyzers = await self._call(partial(_with_lexicon, analyzers, request, tags), size)
+        except InputError as error:
+            raise _refusal_for(error) from None
+        except LemmataError as error:  # a folder has changed since the start, or a GPU is full
+            logger.error("%s", error)
+            raise refusal(503, "the model could not be loaded", retry_after="10") from None
+        slice_words = min((_SLICE_WORDS[a.device] for a in analyzers.values()), default=1)
+        return Job(request, models, analyzers, size, slice_words)
+
+    async def _detect(self, request: AnyRequest, size: int) -> list[str]:
+        """Return the model of each text. A large batch is done in parts, so that others pass it."""
+        detector, count = await self.models.detector(), n_texts(request)
+
+        def detect(first: int) -> list[str]:
+            places = range(first, min(first + _DETECTED_TEXTS, count))
+            return [detector.model_of(start_of_text(request, at)) for at in places]
+
+        if count == 1 and request.layout in PLAIN_FORMATS:  # only its start is looked at
+            return detect(0)
+        models = []
+        for first in range(0, count, _DETECTED_TEXTS):
+            models += await self._call(partial(detect, first), size * _DETECTION_COST)
+        return models
 
     async def _run(self, job: Job, receive: Receive) -> memoryview:
         disconnect = asyncio.ensure_future(receive())  # after the body, nothing else can come
@@ -89,10 +136,21 @@ class Service:
         finally:
             disconnect.cancel()
             job.close()
-            metrics.WORDS.labels(job.analyzer.model, job.analyzer.engine).inc(job.n_words)
+            for analyzer, n_words in list(job.n_words.items()):
+                metrics.WORDS.labels(analyzer.model, analyzer.engine).inc(n_words)
         if job.cancelled:
             raise refusal(499, "the client has gone")  # nginx's status, for the metrics
         return body
+
+
+def _with_lexicon(
+    analyzers: dict[str, Analyzer], request: AnyRequest, all_tags: list[Tag] | None
+) -> dict[str, Analyzer]:
+    """Give the analyzers a request's lexicon. With `all_tags`, an entry need fit only those."""
+    table = Table.of_entries((entry.form, entry.lemma, entry.tags) for entry in request.lexicon)
+    if all_tags:
+        table.resolved(all_tags)
+    return {name: own.with_lexicon(table, strict=not all_tags) for name, own in analyzers.items()}
 
 
 def _refusal_for(error: Exception) -> HTTPException:

@@ -82,6 +82,8 @@ class Worker:
             models.analyzers(default.name),
             asyncio.to_thread(self._loader.check, others if is_first else []),
         )
+        if others:
+            await models.detector()
         if is_first:
             checked.value = True
         while not checked.value:

@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from lemmata.cli.options import add_analyzer, add_field, load_analyzer
@@ -12,10 +13,9 @@ from lemmata.engines import ENGINES
 from lemmata.errors import InputError
 from lemmata.formats.documents import INPUT_FORMATS, DocumentReader, input_files
 from lemmata.formats.files import STDIN, format_suffix, open_output
-from lemmata.formats.outputs import WRITERS
-from lemmata.loading import runnable_engines
-from lemmata.model.folder import ModelFolder
-from lemmata.pipeline.slices import Pipeline
+from lemmata.formats.outputs import WRITERS, write_terms
+from lemmata.loading import open_folders, runnable_engines
+from lemmata.pipeline.slices import analyze_documents
 from lemmata.progress import progress_bar
 from lemmata.runtime.hardware import Hardware
 from lemmata.runtime.memory import collect_rarely
@@ -53,6 +53,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--alternatives", type=int, default=0, metavar="N", help="list N analyses a word in jsonl"
     )
+    parser.add_argument(
+        "--parts", action="store_true", help="with --to terms, add the parts of each compound"
+    )
     add_analyzer(parser)
 
 
@@ -63,12 +66,15 @@ def run(arguments: Namespace) -> None:
     to = arguments.to or _format_of(output) or ("table" if is_shown else "conllu")
     if arguments.alternatives and to != "jsonl":
         raise InputError("--alternatives needs --to jsonl")
+    if arguments.parts and to != "terms":
+        raise InputError("--parts needs --to terms")
     files = _files(arguments, output)
     sizes = [file.stat().st_size for file in files if file != STDIN and file.is_file()]
     n_processes = _n_processes(arguments) if sum(sizes) >= _LARGE_INPUT_BYTES else 1
     if n_processes > 1:
         arguments.threads = 1
-    pipeline = Pipeline([load_analyzer(arguments)], WRITERS[to], arguments.alternatives)
+    analyzer = load_analyzer(arguments)
+    writer = partial(write_terms, parts=True) if arguments.parts else WRITERS[to]
     collect_rarely()
 
     with ExitStack() as stack:
@@ -85,7 +91,9 @@ def run(arguments: Namespace) -> None:
             documents = reader.files(files, named=files != (arguments.paths or [STDIN])[:1])
         else:
             documents = reader.text(arguments.text, "--text")
-        for data in pipeline.run(documents, n_processes):
+        for data in analyze_documents(
+            analyzer, documents, writer, arguments.alternatives, n_processes
+        ):
             sink.write(data)
             if output is None:
                 sink.flush()
@@ -114,10 +122,11 @@ def _files(arguments: Namespace, output: Path | None) -> Sequence[Path]:
 
 def _n_processes(arguments: Namespace) -> int:
     """Count the processes for a large input. Most work is Python's, so threads gain little."""
-    hardware, folder = (
-        Hardware(arguments.device, arguments.threads),
-        ModelFolder.open(arguments.model),
+    hardware = Hardware(arguments.device, arguments.threads)
+    on_torch = any(
+        ENGINES[name].needs_torch or ENGINES[name].device(folder, hardware) != "cpu"
+        for folder in open_folders(arguments.model)
+        for name in runnable_engines(folder)
+        if arguments.engine in (name, None)
     )
-    specs = [ENGINES[name] for name in runnable_engines(folder) if arguments.engine in (name, None)]
-    on_torch = any(spec.needs_torch or spec.device(folder, hardware) != "cpu" for spec in specs)
     return hardware.n_threads if CAN_FORK and not on_torch else 1

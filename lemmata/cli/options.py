@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from lemmata.analyzer import Analyzer
+from lemmata.analyzer import BaseAnalyzer
+from lemmata.auto import AUTO
 from lemmata.loading import DECODINGS, load
 from lemmata.runtime.hardware import DEVICES
 
@@ -42,7 +43,11 @@ def table_encoding(arguments: Namespace) -> str:
 
 def add_analyzer(parser: ArgumentParser) -> None:
     """Add the arguments of `lemmata.load` as options."""
-    parser.add_argument("--model", default="hu", help="a bundled model or a folder (default: hu)")
+    parser.add_argument(
+        "--model",
+        default=AUTO,
+        help="a bundled model or a folder (default: auto, by each document's language)",
+    )
     parser.add_argument("--engine", help="default: the best that the model holds")
     add_hardware(parser)
     parser.add_argument("--lexicon", type=Path, metavar="FILE", help="lemmas that always win")
@@ -57,9 +62,9 @@ def add_analyzer(parser: ArgumentParser) -> None:
     add_encodings(parser)
 
 
-def load_analyzer(arguments: Namespace) -> Analyzer:
+def load_analyzer(arguments: Namespace) -> BaseAnalyzer:
     """Load the analyzer that the options of `add_analyzer` describe."""
-    return load(
+    analyzer: BaseAnalyzer = load(
         arguments.model,
         arguments.engine,
         arguments.device,
@@ -70,3 +75,4 @@ def load_analyzer(arguments: Namespace) -> Analyzer:
         beam=arguments.beam,
         encoding=table_encoding(arguments),
     )
+    return analyzer

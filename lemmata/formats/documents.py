@@ -105,6 +105,8 @@ def text_of(piece: Piece) -> str:
     """Return the text that a piece adds to its document."""
     if isinstance(piece, CorpusSentence):
         return f"{piece.text()}\n"
+    if isinstance(piece, list):
+        return f"{' '.join(piece)}\n"
     return piece if isinstance(piece, str) else "\n" if isinstance(piece, Boundary) else ""
 
 

@@ -5,7 +5,8 @@ there. It keeps no state: `Context` tells it where the sentence stands.
 """
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic_core import to_json
@@ -15,11 +16,12 @@ from lemmata.formats.pieces import Context, Record
 from lemmata.formats.sentence import COLUMNS_COMMENT
 from lemmata.formats.spreadsheet import write_csv
 from lemmata.formats.vrt import write_vrt
-from lemmata.formats.writer import align, as_annotated, as_conllu, as_table, as_vertical
+from lemmata.formats.writer import align, as_annotated, as_conllu, as_table, as_vertical, one_line
 
 Writer = Callable[[Sentence, Context], str]
 
 _ADDED_FIELDS = ("model", "sentences")
+_JSON_WORDS = 2000  # a longer sentence is dumped in parts, since its dicts take 1 kB a word
 
 
 def write_table(sentence: Sentence, context: Context) -> str:
@@ -58,14 +60,51 @@ def write_jsonl(sentence: Sentence, context: Context) -> str:
         sent_id = context.original and context.original.comment("sent_id")
         ids = {name: id for name, id in (("doc_id", document.id), ("sent_id", sent_id)) if id}
         before = f"{_json(ids)[:-1]}," if ids else "{"
-        return _without_line_separators(f"{before}{to_json(sentence.to_dict()).decode()[1:]}\n")
-    text = to_json(sentence.to_dict()).decode() if sentence.words else ""
+        return _without_line_separators(f"{before}{_sentence_json(sentence)[1:]}\n")
+    text = _sentence_json(sentence) if sentence.words else ""
     if context.opens_document:
         model = to_json(document.model).decode()
         text = f'{_record_json(document.record)[:-1]},"model":{model},"sentences":[{text}'
     elif text and context.n_before:
         text = f",{text}"
     return _without_line_separators(f"{text}]}}\n" if context.closes_document else text)
+
+
+def write_json(
+    sentence: Sentence,
+    context: Context,
+    *,
+    is_batch: bool = False,
+    ids: Sequence[str | int] | None = None,
+    keeps_empty: bool = False,
+) -> str:
+    """Write `Document.to_dict()`, or for a batch `{"documents": [...]}`, each with its id if any.
+
+    `keeps_empty` is for given sentences, where one without words has its place too.
+    """
+    text = _sentence_json(sentence) if sentence.words or keeps_empty else ""
+    if context.opens_document:
+        document = context.document
+        head = {"id": ids[document.number - 1]} if ids else {}
+        head |= {"model": document.model, "engine": document.engine}
+        before = "" if not is_batch else '{"documents":[' if context.opens_output else ","
+        text = f'{before}{to_json(head).decode()[:-1]},"sentences":[{text}'
+    elif text and (context.n_before or keeps_empty):
+        text = f",{text}"
+    return text + "]}" * (context.closes_document + (is_batch and context.closes_output))
+
+
+def write_terms(sentence: Sentence, context: Context, *, parts: bool = False) -> str:
+    """Write search terms with spaces between them, a line for each record or else each sentence.
+
+    A sentence's line begins with its document's id and a tab, if that has one.
+    """
+    terms = one_line(" ".join(sentence.terms(parts)))
+    if context.document.record:
+        text = f" {terms}" if terms and context.n_before else terms
+        return f"{text}\n" if context.closes_document else text
+    before = f"{one_line(context.document.id)}\t" if context.document.id else ""
+    return f"{before}{terms}\n" if sentence.words else ""
 
 
 WRITERS: dict[str, Writer] = {
@@ -75,7 +114,19 @@ WRITERS: dict[str, Writer] = {
     "vertical": write_vertical,
     "csv": write_csv,
     "vrt": write_vrt,
+    "terms": write_terms,
 }
+
+
+def _sentence_json(sentence: Sentence) -> str:
+    words = sentence.words
+    if len(words) <= _JSON_WORDS:
+        return to_json(sentence.to_dict()).decode()
+    parts = (
+        to_json([word.to_dict() for word in words[at : at + _JSON_WORDS]]).decode()[1:-1]
+        for at in range(0, len(words), _JSON_WORDS)
+    )
+    return f"{_sentence_json(replace(sentence, words=[]))[:-2]}{','.join(parts)}]}}"
 
 
 def _document_comments(context: Context) -> Iterator[str]:

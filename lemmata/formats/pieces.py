@@ -22,12 +22,13 @@ class Boundary(NamedTuple):
     opens_sentence: bool = False  # an `<s>` of the input: all up to the next boundary is one
 
 
-Piece = str | Markup | Boundary | CorpusSentence
+Piece = str | Markup | Boundary | CorpusSentence | list[str]
 
 # How a document's strings are divided. `text`: running text, cut anywhere. `paragraphs`, `lines`
 # and `tokens`: a line each, of whole sentences, of one sentence, or of one sentence's words.
 # `vertical`: a written token each. `corpus`: it has no strings, only corpus sentences.
-Layout = Literal["text", "paragraphs", "lines", "tokens", "vertical", "corpus"]
+# `sentences`: it has only lists of words, which are never split.
+Layout = Literal["text", "paragraphs", "lines", "tokens", "vertical", "corpus", "sentences"]
 
 
 class Record(NamedTuple):

@@ -91,6 +91,11 @@ class Dictionary:
         found = self._records(FREQUENCY, lemma.lower()) if lemma.isprintable() else ()
         return int(found[0][0]) if found else 0
 
+    def log_frequencies(self) -> dict[str, int]:
+        """Return `log_frequency` for all the lemmas that raw text had."""
+        records = (key[1:].partition("\t") for key in self._trie.iterkeys(FREQUENCY))
+        return {lemma: int(value) for lemma, _, value in records if value}
+
     def _look_up(self, key: str) -> tuple[Reading, ...]:
         found = [reading for reading, _ in self._unprefixed(key)]
         for prefix in self._trie.prefixes(PREFIX + key) if self._has_prefixes else ():

@@ -33,6 +33,8 @@ def segment_document(document: InputDocument, segmenter: Segmenter) -> Iterator[
             PlacedSegment(segment, original, (), _BOUNDARIES[original.opens_paragraph])
             for segment, original in Segment.of_corpus(cast(Iterable[CorpusSentence], pieces))
         )
+    elif layout == "sentences":
+        found = map(PlacedSegment, Segment.of_sentences(cast(Iterable[list[str]], pieces)))
     elif layout == "text" and isinstance(pieces, tuple) and len(pieces) == 1:
         found = _of_string(cast(str, pieces[0]), segmenter)
     else:

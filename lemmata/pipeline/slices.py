@@ -10,16 +10,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from lemmata.analyzer import Analyzer, batches
-from lemmata.document import Sentence
+from lemmata.analyzer import Analyzer, BaseAnalyzer, annotate_each
+from lemmata.document import Choice, Sentence
 from lemmata.formats.documents import text_of
 from lemmata.formats.outputs import Writer
 from lemmata.formats.pieces import Context, DocumentInfo, InputDocument, Piece
+from lemmata.lemmas.detection import START_CHARS
 from lemmata.pipeline.segmenting import segment_document
 from lemmata.runtime.parallel import forked_map
+from lemmata.runtime.windows import batches
 from lemmata.text.segmenter import Segment
 
-START_CHARS = 2000  # of a document's text, by which its analyzer is chosen
 _MAX_START_PIECES = 10_000
 _RECORD_CHARS_A_WORD = 200  # a record's other fields count towards a slice's size too
 
@@ -31,48 +32,57 @@ class Item(NamedTuple):
     context: Context
 
 
+def analyze_documents(
+    analyzer: BaseAnalyzer,
+    documents: Iterable[InputDocument],
+    writer: Writer,
+    alternatives: int = 0,
+    n_processes: int = 1,
+) -> Iterator[bytes]:
+    """Yield the output a slice at a time. Any number of processes gives the same bytes."""
+    pipeline = Pipeline(analyzer.named, writer, alternatives)
+
+    def with_model(document: InputDocument) -> tuple[InputDocument, str]:
+        start = ""
+        if not isinstance(analyzer, Analyzer):
+            start, document = start_of(document)
+        return document, analyzer.for_text(start).model
+
+    def work(items: list[Item]) -> bytes:
+        return pipeline.write(items, pipeline.analyze(items))
+
+    slices = pipeline.slices(map(with_model, documents), analyzer.batch_words)
+    return forked_map(work, slices, n_processes) if n_processes > 1 else map(work, slices)
+
+
 class Pipeline:
-    """Analyzes documents and writes the results. It keeps no state, so requests may share one."""
+    """Has the steps from documents to output, for a caller that decides where each one runs."""
 
     def __init__(
-        self,
-        analyzers: Sequence[Analyzer],
-        writer: Writer,
-        alternatives: int = 0,
-        choose: Callable[[str], Analyzer] | None = None,
+        self, analyzer_named: Callable[[str], Analyzer], writer: Writer, alternatives: int = 0
     ) -> None:
-        """`choose` picks one of `analyzers` for the start of a text; by default it is the first."""
-        self._analyzers = {analyzer.model: analyzer for analyzer in analyzers}
-        self._default = analyzers[0]
+        self._analyzer_named = analyzer_named
         self._writer = writer
         self._alternatives = alternatives
-        self._choose = choose
 
-    def run(self, documents: Iterable[InputDocument], n_processes: int = 1) -> Iterator[bytes]:
-        """Yield the output a slice at a time. Any number of processes gives the same bytes."""
-
-        def work(items: list[Item]) -> bytes:
-            return self.write(items, self.analyze(items))
-
-        slices = self.slices(documents, self._default.batch_words)
-        return forked_map(work, slices, n_processes) if n_processes > 1 else map(work, slices)
-
-    def slices(self, documents: Iterable[InputDocument], n_words: int) -> Iterator[list[Item]]:
-        """Yield lists of about `n_words` words. The very last item has `closes_output`."""
+    def slices(
+        self, documents: Iterable[tuple[InputDocument, str]], n_words: int
+    ) -> Iterator[list[Item]]:
+        """Cut documents, each with its model's name, into lists of about `n_words` words."""
         return batches(self._items(documents), _size, n_words)
 
     def analyzer_of(self, item: Item) -> Analyzer:
         """Return the analyzer that an item's document got."""
-        return self._analyzers[item.context.document.model]
+        return self._analyzer_named(item.context.document.model)
 
     def analyze(self, items: Sequence[Item]) -> Iterator[Sentence]:
-        """Yield each item's analyzed sentence. The items of one model go through it together."""
-        segments: dict[Analyzer, list[Segment]] = {}
-        analyzers = list(map(self.analyzer_of, items))
-        for analyzer, item in zip(analyzers, items, strict=True):
-            segments.setdefault(analyzer, []).append(item.segment)
-        sentences = {key: key.annotate(own, self._alternatives) for key, own in segments.items()}
-        return (next(sentences[analyzer]) for analyzer in analyzers)
+        """Yield each item's analyzed sentence."""
+        pairs = [(self.analyzer_of(item), item.segment) for item in items]
+        return annotate_each(pairs, self._alternatives)
+
+    def build(self, item: Item, choices: Sequence[Choice]) -> Sentence:
+        """Return the sentence of an item whose words have been analyzed elsewhere."""
+        return self.analyzer_of(item).builder.build(item.segment, choices, self._alternatives)
 
     def write(self, items: Iterable[Item], sentences: Iterable[Sentence]) -> bytes:
         """Return the output for items and their analyzed sentences."""
@@ -80,16 +90,13 @@ class Pipeline:
         # A file's name or a record's other field may hold a lone surrogate.
         return text.encode(errors="backslashreplace")
 
-    def _items(self, documents: Iterable[InputDocument]) -> Iterator[Item]:
+    def _items(self, documents: Iterable[tuple[InputDocument, str]]) -> Iterator[Item]:
         """Yield each item once the next is known, which tells what it closes."""
         held: Item | None = None
         first: DocumentInfo | None = None
         n_sentences = 0
-        for number, document in enumerate(documents, 1):
-            analyzer = self._default
-            if self._choose:
-                start, document = _start_of(document)
-                analyzer = self._choose(start)
+        for number, (document, model) in enumerate(documents, 1):
+            analyzer = self._analyzer_named(model)
             info = DocumentInfo(number, *document[2:], analyzer.model, analyzer.engine)
             first = first or info
             n_earlier, opens_document = n_sentences, True
@@ -113,11 +120,11 @@ def _size(item: Item) -> int:
     segment, context = item
     size = len(segment.forms) + len(context.markup)
     if context.opens_document and (record := context.document.record):
-        size += len(record.json or "".join(record.fields.values())) // _RECORD_CHARS_A_WORD
+        size += len(record.json or str(record.fields)) // _RECORD_CHARS_A_WORD
     return size
 
 
-def _start_of(document: InputDocument) -> tuple[str, InputDocument]:
+def start_of(document: InputDocument) -> tuple[str, InputDocument]:
     """Return the start of a document's text, and the document with none of it used up."""
     pieces = iter(document.pieces)
     seen: list[Piece] = []

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from lemmata.analyzer import Analyzer
+from lemmata.analyzer import Analyzer, BaseAnalyzer
 from lemmata.document import Analysis
 from lemmata.errors import InputError
 from lemmata.formats.normalization import normalize
@@ -16,21 +17,28 @@ from lemmata.scoring.breakdown import f1
 from lemmata.scoring.metrics import Scorer
 
 _TEXT_COMMENT = re.compile(r"#\s*text\s*=")
+_N_FIRST_SENTENCES = 100
 
 # A form, its gold analysis, and the analyzer's with its confidence.
 _Pair = tuple[str, Analysis, tuple[Analysis, float]]
 
 
 def evaluate(
-    analyzer: Analyzer,
+    analyzer: BaseAnalyzer,
     paths: Sequence[Path],
     n_errors: int = 10,
     *,
     from_text: bool = False,
     encoding: str = "utf-8",
 ) -> dict[str, Any]:
-    """Score an analyzer on corpus files, and return what `lemmata evaluate --json` prints."""
-    report = score_sentences(analyzer, read_corpus(paths, encoding), n_errors, from_text=from_text)
+    """Score an analyzer on corpus files, and return what `lemmata evaluate --json` prints.
+
+    With several models, the corpus's first sentences choose the one that is scored.
+    """
+    corpus = iter(read_corpus(paths, encoding))
+    first = list(islice(corpus, _N_FIRST_SENTENCES))
+    own = analyzer.for_text(" ".join(form for sentence in first for form in sentence.forms))
+    report = score_sentences(own, chain(first, corpus), n_errors, from_text=from_text)
     if not report["scores"]["all"]["words"]:
         raise InputError(f"no words to score in {', '.join(map(str, paths))}")
     return report

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from lemmata.analyzer import batches
 from lemmata.errors import InputError
 from lemmata.formats.documents import DocumentReader, input_files, text_of
 from lemmata.pipeline.segmenting import segment_document
+from lemmata.runtime.windows import batches
 from lemmata.text.segmenter import Segment, Segmenter
 
 

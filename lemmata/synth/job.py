@@ -20,6 +20,7 @@ from typing import Any
 from distributed import Client, Future
 
 from lemmata import __version__
+from lemmata.auto import AUTO
 from lemmata.errors import InputError
 from lemmata.formats.documents import DocumentReader
 from lemmata.formats.files import read_lines
@@ -63,6 +64,8 @@ def synthesize(
 ) -> dict[str, Any]:
     """Run the job, or the rest of it, and return the manifest."""
     # Loaded here too, so that a bad model or table is reported before any worker starts.
+    if job.teacher == AUTO:
+        raise InputError("a teacher is one model: name it instead of auto")
     analyzer = load(
         job.teacher,
         job.engine,

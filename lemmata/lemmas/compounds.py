@@ -1,0 +1,157 @@
+"""Splits a compound into lemmas: `Kinderfahrrad` into `Kind` and `Fahrrad`.
+
+As in Koehn and Knight (2003), the best split has the most frequent parts, and a word that is more
+frequent than its parts stays whole. A part that is a word of the dictionary is not split again.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+
+from lemmata.document import Tag
+from lemmata.formats.tags import category
+from lemmata.lemmas.cache import MAX_WORD_CHARS, FormCache
+from lemmata.lemmas.formation import CompoundRules
+from lemmata.lemmas.sources import Sources
+
+_N_CACHED = 1 << 15
+_MIN_PART = 2  # letters
+# In steps of `log_frequency`, chosen on dev sets.
+_MIN_FREQUENCY = 2  # of a part
+_CHANGE_COST = 1.0  # of linking letters or a dropped ending
+_LATER_RULE_COST = 2.0  # of a modifier whose category is not the first that the rules name
+_WHOLE_LEAD = -1.0  # of a word over its parts
+_MIN_CATEGORY = -1.0  # the log-probability of a reading's category
+
+_Scored = tuple[float, tuple[str, ...]]  # lemmas, with the mean of their log-frequencies
+
+
+class CompoundSplitter:
+    """Gives the parts of a lemma, by a model's dictionary and corpus. Threads may share it."""
+
+    def __init__(self, sources: Sources, rules: CompoundRules) -> None:
+        self._sources, self._rules = sources, rules
+        self._words = FormCache(self._word, _N_CACHED)
+        self._modifiers = FormCache(self._modifier, _N_CACHED)
+        self._parts = {
+            name: FormCache(partial(self._split, name), _N_CACHED) for name in rules.heads
+        }
+
+    def splitter_of(self, tag: Tag) -> Callable[[str], tuple[str, ...]] | None:
+        """Return the function from a lemma to its parts, or None if no compound has this tag."""
+        parts = self._parts.get(category(tag))
+        return None if parts is None else parts.__getitem__
+
+    @cached_property
+    def _frequencies(self) -> dict[str, int]:
+        """The lemmas that may be parts, in lower case. Most cuts are ruled out by these alone."""
+        found = self._sources.dictionary.log_frequencies()
+        if not found:  # a model without raw text or a dictionary has only its corpus
+            for counts in self._sources.corpus.lemma_frequencies.values():
+                found |= {lemma.lower(): n.bit_length() + 1 for lemma, n in counts.items()}
+        rules = self._rules
+        return {
+            lemma: frequency
+            for lemma, frequency in found.items()
+            if (frequency >= _MIN_FREQUENCY and len(lemma) >= rules.min_letters)
+            or lemma in rules.short_words
+        }
+
+    def _split(self, name: str, lemma: str) -> tuple[str, ...]:
+        if len(lemma) > MAX_WORD_CHARS:
+            return ()
+        if "-" in lemma:
+            return self._split_at_hyphens(name, lemma)
+        lower = lemma.lower()
+        score, parts = self._best_split(lower, name, nested=True)
+        return parts if score > self._frequencies.get(lower, 0) + _WHOLE_LEAD else ()
+
+    def _split_at_hyphens(self, name: str, lemma: str) -> tuple[str, ...]:
+        """The writer has marked the parts. A single letter is none: `E-Mail`, `U-Bahn`."""
+        pieces: list[str] = []
+        for piece in lemma.strip("-").split("-"):
+            if pieces and len(pieces[-1]) < _MIN_PART:
+                piece = f"{pieces.pop()}-{piece}"
+            pieces.append(piece)
+        *modifiers, head = pieces
+        if not modifiers or len(head) < _MIN_PART or head.lower() in self._rules.suffixes:
+            return ()
+        if head.islower() and not (self._words[head, name] or self._sources.is_word(head)):
+            return ()  # an ending
+        found = ((piece, self._modifiers[piece.lower()]) for piece in modifiers)
+        return (*(own[1][0] if own and not x.isupper() else x for x, own in found), head)
+
+    def _best_split(self, lower: str, name: str, nested: bool) -> _Scored:
+        """Return the best modifier and head. With `nested`, the modifier may be a compound."""
+        frequencies, rules = self._frequencies, self._rules
+        cuts = [
+            cut
+            for cut in range(_MIN_PART, len(lower) - _MIN_PART + 1)
+            if lower[cut:] in frequencies and lower[cut:] not in rules.suffixes
+        ]
+        found = list(self._joined(lower, name, cuts, self._modifiers.__getitem__))
+        if nested and not found:
+            found = list(self._joined(lower, name, cuts, self._compound_modifier))
+        return max(found, default=(-1.0, ()))
+
+    def _joined(
+        self, lower: str, name: str, cuts: list[int], modifier_of: Callable[[str], _Scored | None]
+    ) -> Iterator[_Scored]:
+        for cut in cuts:
+            if (modifier := modifier_of(lower[:cut])) and (head := self._words[lower[cut:], name]):
+                yield (modifier[0] + self._frequencies[lower[cut:]]) / 2, (*modifier[1], head)
+
+    def _modifier(self, written: str) -> _Scored | None:
+        """Return the likeliest lemma of the letters before a head."""
+        if written in self._rules.prefixes:
+            return None
+        frequencies = self._frequencies
+        candidates = sorted(
+            (cost - frequencies[lower], lower, name)
+            for lower, name, cost in self._unlinked(written)
+            if lower in frequencies
+        )
+        for cost, lower, name in candidates:
+            if lemma := self._words[lower, name]:
+                return -cost, (lemma,)
+        return None
+
+    def _compound_modifier(self, written: str) -> _Scored | None:
+        """Return the parts of a modifier that is too rare to be a known word."""
+        if len(written) < 2 * self._rules.min_letters:
+            return None
+        found = (
+            self._best_split(lower, name, nested=False)
+            for lower, name, _ in self._unlinked(written)
+            if name in self._rules.heads and len(lower) <= len(written)
+        )
+        score, parts = max(found, default=(-1.0, ()))
+        return (score - _LATER_RULE_COST, parts) if parts else None
+
+    def _unlinked(self, written: str) -> Iterator[tuple[str, str, float]]:
+        """Yield what a modifier's lemma may be in lower case, with its category and a cost."""
+        for at, link in enumerate(self._rules.modifiers):
+            name, cost = link.category, _LATER_RULE_COST * bool(at)
+            if link.bare:
+                yield written, name, cost
+            cost += _CHANGE_COST
+            for letters in link.added:
+                if written.endswith(letters):
+                    yield written[: -len(letters)], name, cost
+            if len(written) >= self._rules.min_letters:
+                for letters in link.dropped:
+                    yield written + letters, name, cost + _CHANGE_COST
+            if not written.isascii() and written.endswith(tuple(link.inflected)):
+                for reading, _ in self._sources.readings[written]:
+                    yield reading.lemma.lower(), name, cost
+
+    def _word(self, key: tuple[str, str]) -> str | None:
+        """Return a lemma with its capitals, if the corpus or dictionary has it in this category."""
+        lower, name = key
+        counts = self._sources.corpus.lemma_frequencies.get(name, {})
+        known = max(lower, lower.capitalize(), key=lambda lemma: counts.get(lemma, 0))
+        if counts.get(known, 0) > self._sources.dictionary.has_words:  # one row may be a slip
+            return known
+        for reading, meaning in self._sources.readings[lower]:
+            if reading.lemma.lower() == lower and meaning.categories.get(name, -99) > _MIN_CATEGORY:
+                return reading.lemma
+        return None

@@ -1,0 +1,137 @@
+"""Joins a verb with its separated particle: `ruft ... an` is `anrufen`, `ment el` is `elmegy`."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from lemmata.document import Choice, Tag, Word
+from lemmata.formats.table import tag_parts
+from lemmata.formats.tags import category
+from lemmata.lemmas.formation import ParticleRules
+from lemmata.lemmas.sources import Sources
+
+_MAX_AHEAD = 12  # words from a particle to the infinitive after its auxiliary
+_CLAUSE_MARKS = frozenset(",;:()[]–—-.!?…")
+_OPENING_MARKS = frozenset("\"'„‚»«“([/:#@§$€")
+_N_CACHED = 1 << 12
+
+
+class _Roles(NamedTuple):
+    """What a word with some tag may be to a particle."""
+
+    precedes: bool
+    follows: bool
+    is_infinitive: bool
+    subordinates: bool
+    is_particle: bool
+
+
+class ParticleJoiner:
+    """Finds each particle's verb by where it stands, and asks the dictionary about the two."""
+
+    def __init__(self, sources: Sources, rules: ParticleRules) -> None:
+        self._sources, self._rules = sources, rules
+        self._roles = lru_cache(_N_CACHED)(self._read_roles)
+
+    def particle_test(self, tag: Tag) -> Callable[[str], bool] | None:
+        """Return a test of whether a lemma with this tag may be a particle, or None if none may."""
+        if self._roles(tag).is_particle:
+            return bool
+        return (
+            self._rules.stranded.__contains__ if _has_any(tag, self._rules.stranded_tags) else None
+        )
+
+    def join(
+        self, words: Sequence[Word], choices: Sequence[Choice], particles: Sequence[int]
+    ) -> frozenset[int]:
+        """Set `full_lemma` on the verbs of these particles, and return those that have a verb."""
+        joined = set()
+        tags: list[Tag] = []
+        for at in particles:
+            is_tagged = self._roles(choices[at].ranking[0][0].tag).is_particle
+            if not (is_tagged or self._ends_clause(words, at)):
+                continue
+            tags = tags or [choice.ranking[0][0].tag for choice in choices]
+            particle = words[at].lemma.lower()
+            for rank, verb_at in enumerate(self._candidates(words, tags, at)):
+                verb = words[verb_at]
+                if verb.full_lemma is not verb.lemma:
+                    continue
+                if not is_tagged and verb.lemma in self._rules.auxiliaries:
+                    continue
+                whole = particle + verb.lemma
+                is_sure = is_tagged and not rank and verb.lemma not in self._rules.auxiliaries
+                if (is_sure and particle in self._rules.productive) or self._is_word(
+                    whole, category(tags[verb_at])
+                ):
+                    verb.full_lemma = whole
+                    joined.add(at)
+                    break
+        return frozenset(joined)
+
+    def _ends_clause(self, words: Sequence[Word], at: int) -> bool:
+        following = words[at + 1].form if at + 1 < len(words) else "."
+        is_sign = not (following[0].isalnum() or following in _OPENING_MARKS)
+        return is_sign or following in self._rules.conjunctions
+
+    def _candidates(self, words: Sequence[Word], tags: Sequence[Tag], at: int) -> Iterator[int]:
+        """Yield the verbs that the particle at `at` may belong to, the likeliest first."""
+        before = self._before(words, tags, at)
+        after = self._after(words, tags, at)
+        if before is None or after is None:
+            yield from (verb for verb in (before, after) if verb is not None)
+            return
+        is_next = all(word.form.lower() in self._rules.clitics for word in words[before + 1 : at])
+        is_far = not is_next and self._rules.prefers_following
+        helps = words[before].lemma in self._rules.auxiliaries and not is_next
+        yield from (after, before) if is_far or helps else (before, after)
+
+    def _before(self, words: Sequence[Word], tags: Sequence[Tag], at: int) -> int | None:
+        """Find the nearest verb before a particle, passing over subordinate clauses."""
+        rules = self._rules
+        held = None  # the verb of an earlier clause, until its start shows what kind it is
+        is_own_clause = True
+        for here in range(at - 1, max(0, at - rules.reach) - 1, -1):
+            roles = self._roles(tags[here])
+            if words[here].form in _CLAUSE_MARKS:
+                if held is not None or not rules.subordinators:
+                    break
+                is_own_clause = False
+            elif roles.subordinates and not is_own_clause:
+                held = None
+            elif roles.precedes and words[here].form.lower() not in rules.clitics:
+                if is_own_clause:
+                    return here
+                held = here if held is None else held
+        return held
+
+    def _after(self, words: Sequence[Word], tags: Sequence[Tag], at: int) -> int | None:
+        """Find the verb right after a particle, or the infinitive that this verb helps."""
+        rules, found = self._rules, None
+        for here in range(at + 1, min(len(words), at + _MAX_AHEAD)):
+            word, roles = words[here], self._roles(tags[here])
+            if word.form in _CLAUSE_MARKS:
+                break
+            if word.form.lower() in rules.clitics:
+                continue
+            if roles.follows if found is None else roles.is_infinitive:
+                found = here
+                if word.lemma not in rules.auxiliaries:
+                    break
+            elif found is None and word.lemma not in rules.auxiliaries:
+                break
+        return found
+
+    def _is_word(self, lemma: str, name: str) -> bool:
+        return bool(self._sources.n_forms(lemma, name) or self._sources.is_listed(lemma, name))
+
+    def _read_roles(self, tag: Tag) -> _Roles:
+        rules = self._rules
+        kinds = rules.preceding_verbs, rules.following_verbs, rules.infinitives, rules.subordinators
+        others = [_has_any(tag, names) for names in kinds]
+        is_particle = _has_any(tag, rules.tags) and not any(others)  # not a verb with its prefix
+        return _Roles._make([*others, is_particle])
+
+
+def _has_any(tag: Tag, names: Collection[str]) -> bool:
+    return any(tag_parts(tag).issuperset(name.split("+")) for name in names)
