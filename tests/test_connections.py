@@ -146,7 +146,7 @@ def test_an_unread_answer_holds_its_place_until_it_is_dropped(impatient):
 
 
 def test_a_trailing_slash_needs_no_absolute_redirect(http):
-    assert http.post("/analyze/?to=conllu", json={"text": "a"}).text.startswith("# sent_id")
+    assert http.post("/analyze/?to=conllu", json={"text": "a"}).text.startswith("# newdoc")
     assert http.post("/analyze/batch/", json={"texts": []}).json() == {"documents": []}
     assert http.get("/docs/").headers["location"] == "../docs"
 

@@ -14,12 +14,14 @@ from lemmata.lemmas.formation import CompoundRules
 from lemmata.lemmas.sources import Sources
 
 _N_CACHED = 1 << 15
-_MIN_PART = 2  # letters
+_MIN_PART, _LONG_PART = 2, 5  # letters
 # In steps of `log_frequency`, chosen on dev sets.
-_MIN_FREQUENCY = 2  # of a part
-_CHANGE_COST = 1.0  # of linking letters or a dropped ending
-_LATER_RULE_COST = 2.0  # of a modifier whose category is not the first that the rules name
-_WHOLE_LEAD = -1.0  # of a word over its parts
+_MIN_FREQUENCY = 2  # of a part, unless it has `_LONG_PART` letters
+_CHANGE_COST = 2.0  # of linking letters or a dropped ending
+_LATER_RULE_COST = 1.0  # of a modifier whose category is not the first that the rules name
+_SEEN_GAIN = 3.0  # of a modifier that the corpus has in that category
+_SHORT_PART_COST = 3.0  # of a part with under `min_letters`
+_WHOLE_COST = 4.0  # of leaving a word whole
 _MIN_CATEGORY = -1.0  # the log-probability of a reading's category
 
 _Scored = tuple[float, tuple[str, ...]]  # lemmas, with the mean of their log-frequencies
@@ -44,15 +46,15 @@ class CompoundSplitter:
     @cached_property
     def _frequencies(self) -> dict[str, int]:
         """The lemmas that may be parts, in lower case. Most cuts are ruled out by these alone."""
+        rules, corpus = self._rules, self._sources.corpus
         found = self._sources.dictionary.log_frequencies()
-        if not found:  # a model without raw text or a dictionary has only its corpus
-            for counts in self._sources.corpus.lemma_frequencies.values():
-                found |= {lemma.lower(): n.bit_length() + 1 for lemma, n in counts.items()}
-        rules = self._rules
+        for name in rules.heads:
+            for lemma, n_rows in corpus.lemma_frequencies.get(name, {}).items():
+                found.setdefault(lemma.lower(), n_rows.bit_length() + 1)
         return {
             lemma: frequency
             for lemma, frequency in found.items()
-            if (frequency >= _MIN_FREQUENCY and len(lemma) >= rules.min_letters)
+            if len(lemma) >= (rules.min_letters if frequency >= _MIN_FREQUENCY else _LONG_PART)
             or lemma in rules.short_words
         }
 
@@ -63,7 +65,20 @@ class CompoundSplitter:
             return self._split_at_hyphens(name, lemma)
         lower = lemma.lower()
         score, parts = self._best_split(lower, name, nested=True)
-        return parts if score > self._frequencies.get(lower, 0) + _WHOLE_LEAD else ()
+        if not parts or self._is_derived(lower):
+            return ()
+        score -= _SHORT_PART_COST * (min(map(len, parts)) < self._rules.min_letters)
+        return parts if score > self._frequencies.get(lower, 0) - _WHOLE_COST else ()
+
+    def _is_derived(self, lower: str) -> bool:
+        """Tell whether a word is another with a suffix: `halad-ás` is not `hal` + `adás`."""
+        return any(
+            lower.endswith(ending)
+            and (stem := lower[: -len(ending)]) in self._frequencies
+            and self._words[stem, name]
+            for name, endings in self._rules.derivations.items()
+            for ending in endings
+        )
 
     def _split_at_hyphens(self, name: str, lemma: str) -> tuple[str, ...]:
         """The writer has marked the parts. A single letter is none: `E-Mail`, `U-Bahn`."""
@@ -73,6 +88,8 @@ class CompoundSplitter:
                 piece = f"{pieces.pop()}-{piece}"
             pieces.append(piece)
         *modifiers, head = pieces
+        if modifiers and modifiers[0].islower() and not self._modifiers[modifiers[0]]:
+            return ()  # a phrase
         if not modifiers or len(head) < _MIN_PART or head.lower() in self._rules.suffixes:
             return ()
         if head.islower() and not (self._words[head, name] or self._sources.is_word(head)):
@@ -105,14 +122,18 @@ class CompoundSplitter:
         if written in self._rules.prefixes:
             return None
         frequencies = self._frequencies
-        candidates = sorted(
-            (cost - frequencies[lower], lower, name)
+        found = [
+            (
+                frequencies[lower] - cost + _SEEN_GAIN * bool(self._sources.n_forms(lower, name)),
+                lower,
+                name,
+            )
             for lower, name, cost in self._unlinked(written)
             if lower in frequencies
-        )
-        for cost, lower, name in candidates:
+        ]
+        for _, lower, name in sorted(found, reverse=True):
             if lemma := self._words[lower, name]:
-                return -cost, (lemma,)
+                return frequencies[lower], (lemma,)
         return None
 
     def _compound_modifier(self, written: str) -> _Scored | None:
@@ -125,7 +146,7 @@ class CompoundSplitter:
             if name in self._rules.heads and len(lower) <= len(written)
         )
         score, parts = max(found, default=(-1.0, ()))
-        return (score - _LATER_RULE_COST, parts) if parts else None
+        return (score - _SHORT_PART_COST, parts) if parts else None
 
     def _unlinked(self, written: str) -> Iterator[tuple[str, str, float]]:
         """Yield what a modifier's lemma may be in lower case, with its category and a cost."""
@@ -135,7 +156,7 @@ class CompoundSplitter:
                 yield written, name, cost
             cost += _CHANGE_COST
             for letters in link.added:
-                if written.endswith(letters):
+                if written.endswith(letters) and len(written) - len(letters) > _MIN_PART:
                     yield written[: -len(letters)], name, cost
             if len(written) >= self._rules.min_letters:
                 for letters in link.dropped:

@@ -64,6 +64,7 @@ class CompoundRules(_Table):
     min_letters: int = 4
     prefixes: _Set = frozenset()  # look like a word, but are no modifier
     suffixes: _Set = frozenset()  # look like a word, but are no head
+    derivations: dict[str, _Set] = {}  # for a category, the endings that make simple words of it
 
 
 class FormationRules(_Table):

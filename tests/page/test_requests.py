@@ -8,12 +8,7 @@ from .steps import analyze, button, card, download, enter_key, hold_next_request
 
 def test_the_language_is_left_to_the_server_and_shown(page):
     asked = []
-
-    def find_german(route):
-        asked.append(route.request.post_data_json)
-        route.continue_(post_data=asked[0] | {"model": "de"})
-
-    page.route("**/analyze", find_german)
+    page.on("request", lambda sent: sent.method == "POST" and asked.append(sent.post_data_json))
     expect(page.locator("#model :checked")).to_have_text("Find the language")
     button(page, "German").click()
     expect(status(page)).to_contain_text("German, found from the text")
@@ -22,6 +17,13 @@ def test_the_language_is_left_to_the_server_and_shown(page):
     assert "model" not in asked[0]
     page.get_by_label("Text", exact=True).fill("Esik.")
     expect(page.locator("#model :checked")).to_have_text("Find the language")
+
+
+def test_a_typed_text_gets_its_language_and_full_lemmas(page):
+    submit(page, "Sie ruft morgen den Zahnarzt an.")
+    expect(page.locator("#model :checked")).to_have_text("Found: German")
+    card(page, "ruft").click()
+    expect(page.locator("body")).to_contain_text("anrufen")
 
 
 def test_a_result_belongs_to_the_text_and_language_on_screen(page):
