@@ -17,11 +17,20 @@ from lemmata.hybrid.engine import HybridEngine, HybridSettings
 from lemmata.model.folder import ModelFolder
 from lemmata.nmt import settings as seq2seq
 from lemmata.nmt.engine import Seq2SeqEngine
-from lemmata.protocols import Engine, Resources, TrainingRun
+from lemmata.protocols import Engine, Resources, Start, TrainingRun
 from lemmata.runtime.hardware import Hardware
 
 PRESETS = ("paper", "small")
 DEFAULT_ENGINE = "hybrid"
+
+_CRF_ADAPTING = {
+    "epochs": 8, "gold_epochs": 0, "min_steps": 0, "batch_words": 300, "learning_rate": 0.002,
+    "input_dropout": 0.15, "dropout": 0.15,
+}  # fmt: skip
+_SEQ2SEQ_ADAPTING = {
+    "epochs": 2, "batch_size": 64, "learning_rate": 0.001, "decay": 0.5, "decay_from_epoch": 2,
+    "dropout": 0.1,
+}  # fmt: skip
 
 
 def _lazy(name: str) -> Callable[..., Any]:
@@ -42,6 +51,9 @@ class EngineSpec:
     # The tables of a recipe that it reads, each with its settings under every preset.
     presets: Mapping[str, Mapping[str, BaseModel]] = field(default_factory=dict)
     train: Callable[[TrainingRun], dict[str, bytes]] | None = None  # returns the model's files
+    adapt: Callable[[TrainingRun, Start], dict[str, bytes]] | None = None  # likewise
+    # What adapting changes in the tables of the preset `small`.
+    adapting: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     extra: str | None = None  # that training needs
     # Chooses settings on the dev set, given the recipe's tables, and applies them to the engine.
     tune: Callable[[Any, GoldCorpus, Mapping[str, Any]], BaseModel] | None = None
@@ -74,6 +86,8 @@ ENGINES = {
         CrfEngine.load,
         presets={"crf": crf.PRESETS},
         train=_lazy("crf.train.build:train_crf"),
+        adapt=_lazy("crf.train.adapting:adapt_crf"),
+        adapting={"crf": _CRF_ADAPTING},
         extra="train",
         tune=_lazy("crf.train.calibration:calibrate"),
         takes_vectors=True,
@@ -82,11 +96,18 @@ ENGINES = {
         Seq2SeqEngine.load,
         presets={"seq2seq": seq2seq.PRESETS},
         train=_lazy("nmt.train.build:train_seq2seq"),
+        adapt=_lazy("nmt.train.build:adapt_seq2seq"),
+        adapting={"seq2seq": _SEQ2SEQ_ADAPTING},
         extra="opennmt",
         is_large=lambda folder: folder.settings("seq2seq", seq2seq.Seq2SeqSettings).is_large,
         decodes_freely=True,
     ),
-    "hmm": EngineSpec(HmmEngine.load, train=_lazy("hmm.train:train_hmm"), has_network=False),
+    "hmm": EngineSpec(
+        HmmEngine.load,
+        train=_lazy("hmm.train:train_hmm"),
+        adapt=_lazy("hmm.train:adapt_hmm"),
+        has_network=False,
+    ),
     "transformer": EngineSpec(
         load_transformer,
         presets={
@@ -94,6 +115,11 @@ ENGINES = {
             "transformer": _in_every_preset(transformer.TransformerSettings()),
         },
         train=_lazy("crf.train.transformer:train_transformer"),
+        adapt=_lazy("crf.train.transformer:adapt_transformer"),
+        adapting={
+            "crf": _CRF_ADAPTING | {"epochs": 3, "learning_rate": 0.001},
+            "transformer": {"learning_rate": 3e-5},
+        },
         extra="teacher",
         tune=_lazy("crf.train.calibration:calibrate_briefly"),
         is_large=lambda _: True,

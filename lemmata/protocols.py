@@ -1,13 +1,15 @@
 """What the pipeline asks of an engine, and what an engine is given to load and to train."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from lemmata.document import Choice
+from lemmata.document import Choice, Tag
 from lemmata.errors import InputError
+from lemmata.formats.gold import GoldWord
 from lemmata.formats.training_data import TrainingData
 from lemmata.lemmas.lemmatizer import Lemmatizer
 from lemmata.model.folder import ModelFolder
@@ -62,3 +64,20 @@ class TrainingRun(NamedTuple):
         """Lock the checkpoints, which must be new or of the same data, seed and `settings`."""
         job = {"settings": settings, "seed": self.seed} | self.data.checksums()
         return claim(self.checkpoints, job)
+
+
+class Start(NamedTuple):
+    """The model that an engine is adapted from, and what the corrections make of its words.
+
+    The run's gold corpus holds the corrections, with the model's own labels in their gaps, and its
+    synthetic corpus is what is rehearsed.
+    """
+
+    folder: ModelFolder
+    old_tags: Sequence[Tag]  # the new tag set begins with these
+    origins: Sequence[int]  # for each tag of the new set, the old one that is most like it
+    old_counts: Counter[GoldWord]
+    counts: Counter[GoldWord]  # the new model's corpus words
+    weight: int  # what each annotated word has added to `counts`
+    partial: list[list[GoldWord]]  # the gold sentences, with their gaps left open
+    translate: Callable[[GoldWord], GoldWord]  # into the corrections' conventions

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,19 @@ from lemmata.errors import InputError
 from lemmata.formats.normalization import normalize
 from lemmata.formats.reader import read_corpus
 from lemmata.formats.sentence import CorpusSentence, Token
+
+ANY = ""  # in a column of a partial tag, or as a lemma: not annotated
+ANY_TAG = Tag(ANY, ANY, ANY)
+
+
+def agrees(partial: Tag, tag: Tag) -> bool:
+    """Tell whether a tag has all that is annotated in a partial one."""
+    return all(given in (ANY, value) for given, value in zip(partial, tag, strict=True))
+
+
+def filled(partial: Tag, tag: Tag) -> Tag:
+    """Return a partial tag, with the values of `tag` where it is not annotated."""
+    return Tag(*(given or value for given, value in zip(partial, tag, strict=True)))
 
 
 class GoldWord(NamedTuple):
@@ -41,6 +54,13 @@ class GoldCorpus:
     contractions: dict[int, list[Token]]  # by the index of their sentence
     texts: dict[int, str] = field(default_factory=dict)  # of the sentences whose spacing is given
     paragraphs: set[int] = field(default_factory=set)  # the sentences that open one
+    tag_set: Sequence[Tag] = ()  # of a model that exists, whose order `tags` keeps
+
+    @classmethod
+    def tagged(cls, sentences: list[list[GoldWord]], tag_set: Sequence[Tag]) -> "GoldCorpus":
+        """Make a corpus for a model whose tags have their ids already."""
+        counts = Counter(word for words in sentences for word in words)
+        return cls(sentences, counts, {}, tag_set=tag_set)
 
     @classmethod
     def read(cls, paths: Iterable[Path], encoding: str = "utf-8") -> "GoldCorpus":
@@ -88,7 +108,9 @@ class GoldCorpus:
         return [[word.form for word in words] for words in sentences], gold
 
     def tags(self) -> list[Tag]:
-        """Return the corpus's tags, commonest first."""
+        """Return the corpus's tags, commonest first, or else its `tag_set`."""
+        if self.tag_set:
+            return list(self.tag_set)
         counts: Counter[Tag] = Counter()
         for word, count in self.counts.items():
             counts[word.tag] += count

@@ -1,6 +1,6 @@
 """Counts trigrams, and weighs the estimates by deleted interpolation (Brants 2000)."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -10,7 +10,7 @@ from lemmata.formats.gold import GoldCorpus, GoldWord
 from lemmata.hmm.states import BOUNDARY, States
 from lemmata.hmm.transitions import TRANSITIONS_FILE, Transitions, ngrams, totals
 from lemmata.lemmas.priors import initial_capitals
-from lemmata.protocols import TrainingRun
+from lemmata.protocols import Start, TrainingRun
 
 _OWN_STATE_COUNT = 80  # a form that has a tag this often gets a state of its own for it
 _EM_ROUNDS = 20
@@ -24,6 +24,34 @@ def train_hmm(run: TrainingRun) -> dict[str, bytes]:
     synthetic = data.synthetic.sentences() if data.synthetic else ()
     transitions = learn_transitions(data.gold, synthetic, data.synthetic_weight)
     return {TRANSITIONS_FILE: transitions.to_bytes()}
+
+
+def adapt_hmm(run: TrainingRun, start: Start) -> dict[str, bytes]:
+    """Add the corrections' trigrams to a model's own, and return the engine's file."""
+    data, tags = run.data, run.data.gold.tags()
+    old = Transitions.from_bytes(start.folder.read(TRANSITIONS_FILE), start.old_tags)
+    tag_ids = {tag: number for number, tag in enumerate(tags)}
+
+    def translated(form: str, tag_id: int) -> int:
+        return tag_ids[start.translate(GoldWord(form, form, tags[tag_id])).tag]
+
+    own = [(form, translated(form, tag_id)) for form, tag_id in old.states.own]
+    states = States(tags, list(dict.fromkeys(own)))
+    # Each old state's new number, in the order of `States`.
+    numbers = [BOUNDARY]
+    for tag_id in range(len(start.old_tags)):
+        numbers += [2 * translated("", tag_id) + 1, 2 * translated("", tag_id) + 2]
+    numbers += [states.of(form, tags[tag_id], initial=True) for form, tag_id in own]
+    counts: defaultdict[tuple[int, ...], float] = defaultdict(float)
+    for trigram, count in zip(np.array(numbers)[old.trigrams].tolist(), old.counts, strict=True):
+        counts[tuple(trigram)] += count
+    gold = _count(data.gold.sentences, states)
+    extra = _count(data.synthetic.sentences() if data.synthetic else (), states)
+    scale = data.synthetic_weight * gold.total() / max(1, extra.total())
+    for trigram in sorted(gold.keys() | extra.keys()):
+        counts[trigram] += start.weight * gold[trigram] + scale * extra[trigram]
+    new = Transitions(states, np.array(list(counts)), np.array(list(counts.values())), old.weights)
+    return {TRANSITIONS_FILE: new.to_bytes()}
 
 
 def learn_transitions(

@@ -49,8 +49,10 @@ class Corpora(NamedTuple):
     dev_sentences: Sequence[CorpusSentence] = ()  # as the files have them, for scoring
 
 
-def read_corpora(train_paths: Sequence[Path], dev_paths: Sequence[Path], encoding: str) -> Corpora:
-    """Read each file once. A treebank's folder gives its train files, and its dev files too."""
+def split_files(
+    train_paths: Sequence[Path], dev_paths: Sequence[Path]
+) -> tuple[list[Path], list[Path]]:
+    """Return the train and the dev files. A treebank's folder gives both."""
     train_files = [file for path in train_paths for file in _files(path, "train")]
     dev_files = [file for path in dev_paths for file in _files(path, "dev")]
     if not dev_paths:
@@ -58,6 +60,12 @@ def read_corpora(train_paths: Sequence[Path], dev_paths: Sequence[Path], encodin
     for split, files in (("train", train_files), ("dev", dev_files)):
         if files and any(map(_treebank, [*train_paths, *dev_paths])):
             logger.info("%s: %s", split, ", ".join(map(str, files)))
+    return train_files, dev_files
+
+
+def read_corpora(train_paths: Sequence[Path], dev_paths: Sequence[Path], encoding: str) -> Corpora:
+    """Read each file once, and leave the dev set's sentences out of the training data."""
+    train_files, dev_files = split_files(train_paths, dev_paths)
     if not dev_files:
         return Corpora(GoldCorpus.read(train_files, encoding))
     dev_sentences = list(read_corpus(dev_files, encoding))

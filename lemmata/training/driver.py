@@ -50,19 +50,10 @@ def train(
     Checkpoints are removed at the end, unless their folder is given.
     """
     out = out.resolve()
-    check_vacant(out)
-    workspace = checkpoints or default_checkpoints(out)
-    if checkpoints and checkpoints.resolve().is_relative_to(out):
-        raise InputError("--checkpoints must lie outside --out")
     specs = [ENGINES[engine] for engine in recipe.engines]
     if vectors and not any(spec.takes_vectors for spec in specs):
         raise InputError(f"training {recipe.engine} takes no --vectors")
-    for path in (synthetic, analyser, vectors):
-        if path and path.exists() and not (path.is_file() or path.is_dir()):
-            raise InputError(f"{path} is read more than once, so it cannot be a pipe")
-    for spec in specs:
-        if spec.extra:
-            require_extra(spec.extra, f"training {recipe.engine}")
+    workspace = check_run(recipe, out, checkpoints, [synthetic, analyser, vectors])
     has_network = ENGINES[recipe.engine].has_network
     device = "cuda" if has_network and hardware.uses_cuda else "cpu"  # before torch is imported
 
@@ -77,7 +68,7 @@ def train(
         vectors,
         table_encoding,
     )
-    card = _card(recipe, data)
+    card = new_card(recipe, data)
     logger.info("training on %d gold words (%s), on %s", card.training_words, card.language, device)
     if synthetic and not recipe.synthetic_weights:
         logger.info("synthetic data weighs %g times as much", recipe.synthetic_weight)
@@ -97,6 +88,22 @@ def train(
             remove_checkpoints(folder)
     logger.info("wrote %s, with the default engine %s", out, card.engines[0])
     return card
+
+
+def check_run(
+    recipe: Recipe, out: Path, checkpoints: Path | None, reread: Sequence[Path | None]
+) -> Path:
+    """Refuse a run that could not end well, and return the folder for its checkpoints."""
+    check_vacant(out)
+    if checkpoints and checkpoints.resolve().is_relative_to(out):
+        raise InputError("--checkpoints must lie outside --out")
+    for path in reread:
+        if path and path.exists() and not (path.is_file() or path.is_dir()):
+            raise InputError(f"{path} is read more than once, so it cannot be a pipe")
+    for engine in recipe.engines:
+        if extra := ENGINES[engine].extra:
+            require_extra(extra, f"training {recipe.engine}")
+    return checkpoints or default_checkpoints(out)
 
 
 def _tuned(
@@ -142,7 +149,7 @@ def _train_engines(
     return files
 
 
-def _card(recipe: Recipe, data: TrainingData) -> Card:
+def new_card(recipe: Recipe, data: TrainingData) -> Card:
     """Make a card that records as much of the recipe as the training used."""
     tables = [table for engine in recipe.engines for table in ENGINES[engine].presets]
     used = {"engine", "language", *(("preset", "seed") if tables else ())}

@@ -1,6 +1,7 @@
 """A recipe: everything but the data that decides what a model becomes."""
 
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
@@ -9,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from lemmata.engines import DEFAULT_ENGINE, ENGINES, PRESETS
 from lemmata.errors import InputError, describe_invalid, has_extra
 from lemmata.formats.files import read_lines
+from lemmata.model.folder import ModelFolder
 
 if TYPE_CHECKING:
     _EngineName = str
@@ -18,6 +20,11 @@ else:
     _PartName = Literal[tuple(part for spec in ENGINES.values() for part in spec.parts)]
 _Letter = Annotated[str, Field(min_length=1, max_length=1)]
 _Model = TypeVar("_Model", bound=BaseModel)
+# What only a new model's training reads, beside the fields that a network is run with.
+_FIXED = ("language", "preset", "plain_letters", "text")
+_FIXED_IN_TABLES = (
+    "max_words", "bpe_pieces", "synthetic_epochs", "encoder", "max_layers", "head_epochs",
+)  # fmt: skip
 
 
 class Recipe(BaseModel):
@@ -50,8 +57,16 @@ def default_engine() -> str:
     return usable[0] if 0 < len(usable) < len(parts) else DEFAULT_ENGINE
 
 
-def read_recipe(path: Path | None, options: dict[str, Any], defaults: dict[str, Any]) -> Recipe:
-    """Read a recipe. Given `options` win over the file, and that over `defaults` and the preset."""
+def read_recipe(
+    path: Path | None,
+    options: dict[str, Any],
+    defaults: dict[str, Any],
+    tables: Mapping[str, Mapping[str, Any]] = {},
+) -> Recipe:
+    """Read a recipe. Given `options` win over the file, and that over `defaults` and the preset.
+
+    `tables` change the preset's before the file does.
+    """
     try:
         written = tomllib.loads("".join(line for _, line in read_lines(path))) if path else {}
     except tomllib.TOMLDecodeError as error:
@@ -76,6 +91,45 @@ def read_recipe(path: Path | None, options: dict[str, Any], defaults: dict[str, 
     for table, presets in (item for name in specs for item in ENGINES[name].presets.items()):
         if table not in settings:
             preset, changes = presets[fields["preset"]], fields.pop(table, {})
-            changed = preset.model_dump() | changes if isinstance(changes, dict) else changes
+            usual = {**preset.model_dump(), **tables.get(table, {})}
+            changed = usual | changes if isinstance(changes, dict) else changes
             settings[table] = validated(type(preset), changed, table)
     return validated(Recipe, fields | {"settings": settings})
+
+
+def adapting_recipe(path: Path | None, options: dict[str, Any], folder: ModelFolder) -> Recipe:
+    """Read a recipe for a model that exists, and refuse what it cannot change in that model."""
+    card = folder.card
+    own = [name for name in card.engines if name in ENGINES]
+    if not own:
+        raise InputError(f"model '{folder.name}' has no engine that this Lemmata runs")
+    whole = max(own, key=lambda name: len(ENGINES[name].parts))
+    defaults = {"preset": "small", "engine": whole, "language": card.language}
+    fixed, tables = {}, {}
+    for spec in map(ENGINES.__getitem__, own):
+        for table, presets in spec.presets.items():
+            names = getattr(presets["small"], "TO_RUN", ())
+            stored = card.settings.get(table, {})
+            fixed[table] = {name: stored[name] for name in names if name in stored}
+            tables[table] = {**spec.adapting.get(table, {}), **fixed[table]}
+    recipe = read_recipe(path, options, defaults | {"licence": card.licence}, tables)
+    if recipe.engine not in own:
+        raise InputError(
+            f"model '{folder.name}' has no engine '{recipe.engine}' (it has: {', '.join(own)})"
+        )
+    usual = read_recipe(None, {"engine": recipe.engine}, defaults, tables)
+    changed = [name for name in _FIXED if getattr(recipe, name) != getattr(usual, name)]
+    changed += [
+        f"{table}.{name}"
+        for table in fixed
+        for name, value in recipe.settings[table]
+        if name != "bfloat16"
+        and name in (*fixed[table], *_FIXED_IN_TABLES)
+        and value != getattr(usual.settings[table], name)
+    ]
+    if changed:
+        raise InputError(
+            f"--start-from keeps the model's {', '.join(changed)}: "
+            "leave that out, or train a new model"
+        )
+    return recipe

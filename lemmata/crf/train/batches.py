@@ -3,7 +3,7 @@
 import copy
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -14,7 +14,6 @@ from lemmata.crf.chain import Ints
 from lemmata.crf.features import Tables
 from lemmata.crf.settings import CrfSettings
 from lemmata.crf.spelling import Case
-from lemmata.crf.train.tables import TableLearner
 from lemmata.formats.gold import GoldCorpus, GoldWord
 from lemmata.formats.synthetic import SyntheticCorpus
 from lemmata.runtime.batching import length_batches, length_mask
@@ -53,13 +52,13 @@ class TrainingBatches:
     def __init__(
         self,
         gold: GoldCorpus,
-        learner: TableLearner,
+        tables_of: Callable[[Counter[GoldWord]], Tables],
         settings: CrfSettings,
         seed: int,
         synthetic: SyntheticCorpus | None,
         weight: float,
     ) -> None:
-        self.tables = learner.tables(gold.counts)
+        self.tables = tables_of(gold.counts)
         self._settings, self._seed = settings, seed
         self._tag_ids = {tag: number for number, tag in enumerate(gold.tags())}
         self._counts = Counter(word.form for words in gold.sentences for word in words)
@@ -67,7 +66,7 @@ class TrainingBatches:
         for fold in range(_N_FOLDS):
             held = [s for n, s in enumerate(gold.sentences) if n // _FOLD_RUN % _N_FOLDS == fold]
             rest = gold.counts - Counter(word for words in held for word in words)
-            self._gold += self._described(held, learner.tables(rest))
+            self._gold += self._described(held, tables_of(rest))
 
         self._n_gold = n_gold = gold.counts.total()
         self._n_synthetic = round(weight * n_gold) if synthetic else 0

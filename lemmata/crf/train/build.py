@@ -49,7 +49,9 @@ def set_up(
         read_entries(table, data.table_encoding) if table else (),
         vectors.words if vectors else [],
     )
-    batches = TrainingBatches(gold, learner, settings, seed, synthetic, data.synthetic_weight)
+    batches = TrainingBatches(
+        gold, learner.tables, settings, seed, synthetic, data.synthetic_weight
+    )
     labels = Labels(gold.tags())
     torch.manual_seed(seed)
     network = make(settings, batches.tables.sizes(), labels)

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import parametrize
 
+from lemmata.crf.chain import FORBIDDEN
 from lemmata.crf.labels import Label, Labels
 from lemmata.crf.network import STATE_WIDTH, CrfNetwork, restriction_mask
 from lemmata.crf.settings import CrfSettings
@@ -24,9 +25,15 @@ def chain_loss(scores: Tensor, transitions: Tensor, gold: Tensor, mask: Tensor) 
     matrix = transitions.view(boundary + 1, boundary + 1)
     path = functional.pad(gold.where(mask, boundary), (0, 0, 1, 1), value=boundary)
     taken = functional.pad(mask, (0, 0, 1, 0), value=True)
-    loss = loss - (matrix[path[:-1], path[1:]] * taken).sum()
+    return loss - (matrix[path[:-1], path[1:]] * taken).sum() + log_total(scores, transitions, mask)
 
-    factors, weights = matrix.exp(), scores.exp()
+
+def log_total(scores: Tensor, transitions: Tensor, mask: Tensor) -> Tensor:
+    """Return the log of the weight of all paths, summed over sentences (the forward algorithm).
+
+    `scores` are log-probabilities at each word.
+    """
+    factors, weights = transitions.view(scores.shape[2] + 1, -1).exp(), scores.exp()
     inner, arriving = factors[:-1, :-1], factors[-1, :-1]
     shares, totals = [], []
     for emitted in weights.unbind():
@@ -35,8 +42,8 @@ def chain_loss(scores: Tensor, transitions: Tensor, gold: Tensor, mask: Tensor) 
         shares.append(reached / totals[-1])
         arriving = shares[-1] @ inner
     last = torch.stack(shares)[mask.sum(dim=0) - 1, torch.arange(mask.shape[1])]
-    log_total = (torch.stack(totals).squeeze(2).log() * mask).sum()
-    return loss + log_total + (last @ factors[:-1, -1]).log().sum()
+    within = (torch.stack(totals).squeeze(2).log() * mask).sum()
+    return within + (last @ factors[:-1, -1]).log().sum()
 
 
 class _SumOfParts(nn.Module):
@@ -79,7 +86,7 @@ class TaggerWithLoss(nn.Module):
         self._composed = {network.encoder.tags: [(), *parts]}
         if settings.labels == "tags":
             self._composed[network.outputs] = parts
-        if network.encoder.entries:
+        if network.encoder.entries and entry_parts:
             self._composed[network.encoder.entries] = entry_parts
         for layer, rows in self._composed.items():
             width = layer.get_parameter("weight").shape[1]
@@ -103,21 +110,67 @@ class TaggerWithLoss(nn.Module):
         frequencies = self.frequencies(states)[mask.flatten()]
 
         with torch.autocast(mask.device.type, enabled=False):
-            categories = _values(self._labels.category, batch.tags)
-            loss = chain_loss(category_scores, network.transitions[0], categories, mask)
             by_label = torch.split(
                 scores.view(*mask.shape, -1), [x.n_values for x in self._rest], 2
             )
             chains = list(network.transitions)[1:] or [scores.new_zeros(0)]
-            for label, restriction, chain, values in zip(
-                self._rest, self._restrictions, chains, by_label, strict=True
-            ):
-                if self._settings.trains_masked:
-                    values = values + restriction.to(values)[categories]
-                loss = loss + chain_loss(values, chain, _values(label, batch.tags), mask)
+            loss = self._label_loss(0, category_scores, network.transitions[0], batch)
+            for number, (values, chain) in enumerate(zip(by_label, chains, strict=True), 1):
+                loss = loss + self._label_loss(number, values, chain, batch)
             return loss + self._settings.logfreq * functional.cross_entropy(
                 frequencies.float(), batch.frequencies, reduction="sum"
             )
+
+    def _label_loss(self, number: int, scores: Tensor, chain: Tensor, batch: Batch) -> Tensor:
+        """Return the loss of one label. The category has the number 0."""
+        categories = _values(self._labels.category, batch.tags)
+        if not number:
+            return chain_loss(scores, chain, categories, batch.mask)
+        if self._settings.trains_masked:
+            scores = scores + self._restrictions[number - 1].to(scores)[categories]
+        return chain_loss(scores, chain, _values(self._rest[number - 1], batch.tags), batch.mask)
+
+
+class TaggerWithPartialLoss(TaggerWithLoss):
+    """Goes on training a network, on targets that several tags may agree with.
+
+    A batch's tags are rows of `agreeing`, [targets, tags]. The loss is that of the marginal
+    likelihood of all agreeing sequences (Tsuboi et al. 2008).
+    """
+
+    def __init__(
+        self, network: CrfNetwork, settings: CrfSettings, labels: Labels, agreeing: Tensor
+    ) -> None:
+        super().__init__(network, settings, labels, [])
+        for layer in self.modules():
+            if isinstance(layer, _SumOfParts):  # the trained rows hold their parts already
+                nn.init.zeros_(layer.vectors.weight)
+        self._allowed = [  # [targets, values] for each label
+            agreeing.new_zeros(len(agreeing), label.n_values).index_add_(
+                1, torch.as_tensor(label.values), agreeing
+            )
+            > 0
+            for label in (labels.category, *self._rest)
+        ]
+        self._permitted = [
+            self._allowed[0].float() @ torch.as_tensor(label.permitted).float() > 0
+            for label in self._rest
+        ]
+
+    def _label_loss(self, number: int, scores: Tensor, chain: Tensor, batch: Batch) -> Tensor:
+        def within(values: Tensor, table: Tensor) -> Tensor:
+            return values.masked_fill(~table.to(values.device)[batch.tags], FORBIDDEN)
+
+        def total(values: Tensor) -> Tensor:
+            alone: Tensor = (values.logsumexp(dim=2) * batch.mask).sum()
+            return (
+                alone + log_total(values.log_softmax(2), chain, batch.mask) if len(chain) else alone
+            )
+
+        scores = scores.float()
+        if number and self._settings.trains_masked:
+            scores = within(scores, self._permitted[number - 1])
+        return total(scores) - total(within(scores, self._allowed[number]))
 
 
 def _rounded_up(rows: Tensor) -> Tensor:

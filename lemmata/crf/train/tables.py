@@ -22,14 +22,17 @@ from lemmata.crf.features import (
     affix_hashes,
 )
 from lemmata.crf.settings import CrfSettings
-from lemmata.crf.spelling import Hashes, Spellings, plain
+from lemmata.crf.spelling import Hashes, Spellings, find, plain
+from lemmata.document import Tag
 from lemmata.formats.gold import GoldCorpus, GoldWord
 from lemmata.formats.table import Entry
 from lemmata.formats.tags import category
+from lemmata.protocols import Start
 
 _MIN_WORD_COUNT, _MIN_AFFIX_FORMS, _MIN_CHARACTER_FORMS = 3, 3, 3
 _MAX_STEM_KINDS, _MAX_ENTRY_KINDS = 200, 20_000
 _MAX_ENTRY_FORMS = 250_000  # of a larger table, those whose lemmas the texts have come first
+_MAX_WORD_IDS = 1 << 16
 _COUNT_STEPS, _SHARE_STEPS = (2, 3, 5, 10, 50), (0.7, 0.98)
 
 _Item = TypeVar("_Item")
@@ -64,13 +67,7 @@ class TableLearner:
             VECTOR: {key: row for row, key in enumerate(_form_keys(vector_words), 1)},
         }
 
-        stems = {word: commonprefix([plain(word.form), plain(word.lemma)]) for word in gold.counts}
-        stem_keys = Spellings(list(stems.values())).prefixes[:, -1].tolist()
-        # A stem's kind is its category, and what its lemma adds to it: `ar` for `fal`.
-        self._stems = {
-            word: (key, (category(word.tag), plain(word.lemma)[len(stem) :]))
-            for (word, stem), key in zip(stems.items(), stem_keys, strict=True)
-        }
+        self._stems = _stems(gold.counts)
         kinds = Counter(kind for _, kind in self._stems.values())
         self._stem_kinds = _commonest(kinds, _MAX_STEM_KINDS, 1)
 
@@ -145,6 +142,84 @@ class TableLearner:
             key: ids[kinds[form]] for key, form in zip(_form_keys(forms), forms, strict=True)
         }
         self.entry_parts += ids
+
+
+class TableUpdater:
+    """Gives a trained network's tables the hints of its new corpus words.
+
+    `annotated` maps each word of the corrections, as training has it, to its row in `start.counts`.
+    """
+
+    def __init__(
+        self,
+        old: Tables,
+        start: Start,
+        tags: Sequence[Tag],
+        annotated: Mapping[GoldWord, GoldWord],
+        has_hints: bool,
+    ) -> None:
+        self._start, self._annotated, self._has_hints = start, annotated, has_hints
+        self._tag_ids = {tag: number for number, tag in enumerate(tags, 1)}
+        self._n_annotated = Counter(w for words in start.partial for w in words if w in annotated)
+        counts, old_counts = start.counts, start.old_counts
+        words = [*counts, *(word for word in old_counts if word not in counts)]
+        self._keys = dict(zip(words, _form_keys(word.form for word in words), strict=True))
+        self._by_form: defaultdict[int, list[GoldWord]] = defaultdict(list)
+        for word in counts:
+            self._by_form[self._keys[word]].append(word)
+        self._stem_keys = {word: key for word, (key, _) in _stems(counts).items()}
+        self._stem_rows = Counter(self._stem_keys.values())
+
+        changed = {self._keys[word] for word in words if counts[word] != old_counts[word]}
+        keys = np.union1d(old.form_keys, np.fromiter(changed, np.uint32))
+        forms = old.forms[np.append(0, find(old.form_keys, keys))]
+        self._n_old_words = n_words = old.sizes()["word"]
+        new = dict.fromkeys(self._keys[w] for w in annotated.values() if w not in old_counts)
+        rows = _rows(keys, new)
+        rows = rows[forms[rows, WORD] == 0][: _MAX_WORD_IDS - n_words]
+        forms[rows, WORD] = n_words + np.arange(len(rows))
+        self._whole = replace(old, form_keys=keys, forms=forms)
+        self._set_hints(forms, changed, Counter())
+
+    def tables(self, counts: Counter[GoldWord]) -> Tables:
+        """Return the tables as they would be if the corrections had only the words of `counts`."""
+        held: Counter[GoldWord] = Counter()
+        for word, count in (self._n_annotated - counts).items():
+            held[self._annotated[word]] += self._start.weight * count
+        if not held:
+            return self._whole
+        forms, stem_keys = self._whole.forms.copy(), self._whole.stem_keys
+        self._set_hints(forms, {self._keys[word] for word in held}, held)
+        gone = Counter(self._stem_keys[w] for w, n in held.items() if n >= self._start.counts[w])
+        kept = ~np.isin(stem_keys, [key for key, n in gone.items() if n == self._stem_rows[key]])
+        stems = self._whole.stems[np.append(True, kept)]
+        return replace(self._whole, forms=forms, stem_keys=stem_keys[kept], stems=stems)
+
+    def _set_hints(
+        self, forms: NDArray[np.uint16], keys: set[int], held: Counter[GoldWord]
+    ) -> None:
+        for key, row in zip(keys, _rows(self._whole.form_keys, keys).tolist(), strict=True):
+            seen: Counter[tuple[bool, int]] = Counter()
+            for word in self._by_form[key]:
+                if (count := self._start.counts[word] - held[word]) > 0:
+                    seen[word.form[0].isupper(), self._tag_ids[word.tag]] += count
+            strength, *own_tags = _hint(seen) if seen and self._has_hints else [0, 0]
+            forms[row, STRENGTH], forms[row, OWN_TAGS] = strength, own_tags
+            if not seen and forms[row, WORD] >= self._n_old_words:
+                forms[row, WORD] = 0
+
+
+def _stems(words: Iterable[GoldWord]) -> dict[GoldWord, tuple[int, tuple[str, str]]]:
+    """Return the hash and the kind of each word's stem.
+
+    A stem's kind is its category, and what its lemma adds to it: `ar` for `fal`.
+    """
+    stems = {word: commonprefix([plain(word.form), plain(word.lemma)]) for word in words}
+    keys = Spellings(list(stems.values())).prefixes[:, -1].tolist()
+    return {
+        word: (key, (category(word.tag), plain(word.lemma)[len(stem) :]))
+        for (word, stem), key in zip(stems.items(), keys, strict=True)
+    }
 
 
 def _form_keys(forms: Iterable[str]) -> list[int]:

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+import numpy as np
 import torch
 
 from lemmata.bpe.vocabulary import BOS, PAD, Vocabulary
@@ -11,6 +12,7 @@ from lemmata.nmt.network import Seq2SeqNetwork
 from lemmata.nmt.settings import Seq2SeqSettings
 from lemmata.runtime.export import export
 from lemmata.runtime.torch_runner import set_weights
+from lemmata.runtime.weights import Weights
 
 # OpenNMT's names -> ours. Its decoder is a stack of cells with input feed, and one LSTM without.
 _RENAMES = (
@@ -31,13 +33,34 @@ def network_from_checkpoint(
     weights = {
         f"generator.{name}": value.numpy() for name, value in checkpoint["generator"].items()
     }
-    for name, value in checkpoint["model"].items():
-        for theirs, ours in _RENAMES:
-            name = re.sub(f"^{theirs}$", ours, name)
-        weights[name] = value.numpy()
+    weights |= {our_name(name): value.numpy() for name, value in checkpoint["model"].items()}
     network = Seq2SeqNetwork(settings, len(checkpoint["vocab"]["tgt"]))
     set_weights(network, weights)
     return network.eval()
+
+
+def our_name(name: str) -> str:
+    """Return our network's name for a parameter of OpenNMT's model."""
+    for theirs, ours in _RENAMES:
+        name = re.sub(f"^{theirs}$", ours, name)
+    return name
+
+
+def grown_network(
+    weights: Weights, settings: Seq2SeqSettings, old: Vocabulary, new: Vocabulary, seed: int
+) -> Seq2SeqNetwork:
+    """Make a network for a larger vocabulary. A new symbol begins near the old tags' mean."""
+    ids = {symbol: number for number, symbol in enumerate(old.symbols)}
+    rows = np.array([ids.get(symbol, -1) for symbol in new.symbols])
+    rng, grown = np.random.default_rng(seed), dict(weights)
+    for name, array in weights.items():
+        if name.startswith(("source_embedding.", "target_embedding.", "generator.")):
+            of_tags, grown[name] = array[old.end + 1 :], array[rows]
+            spread = of_tags.std(axis=0) / 2
+            grown[name][rows < 0] = rng.normal(of_tags.mean(0), spread, array[rows[rows < 0]].shape)
+    network = Seq2SeqNetwork(settings, len(new.symbols))
+    set_weights(network, grown)
+    return network
 
 
 def engine_files(network: Seq2SeqNetwork, vocabulary: Vocabulary) -> dict[str, bytes]:

@@ -14,6 +14,8 @@ import torch
 from tqdm import tqdm
 
 from lemmata.bpe.vocabulary import BOS, EOS, PAD
+from lemmata.nmt.network import Seq2SeqNetwork
+from lemmata.nmt.train.convert import our_name
 from lemmata.nmt.train.epochs import Epochs, batch_examples
 from lemmata.nmt.train.examples import Example, Examples
 from lemmata.nmt.train.options import onmt_options
@@ -52,7 +54,7 @@ def fit(
     dev: Examples | None,
     hardware: Hardware,
     checkpoints: Path,
-    start: dict[str, Any] | None = None,
+    start: Seq2SeqNetwork | None = None,
 ) -> dict[str, Any]:
     """Train to the end of the schedule, and return the last checkpoint.
 
@@ -89,7 +91,7 @@ class _Run:
     """OpenNMT's objects for one training run."""
 
     def __init__(
-        self, epochs: Epochs, device: str, checkpoints: Path, start: dict[str, Any] | None
+        self, epochs: Epochs, device: str, checkpoints: Path, start: Seq2SeqNetwork | None
     ) -> None:
         settings, seed = epochs.settings, epochs.seed
         self.path = checkpoints / CHECKPOINT_NAME
@@ -113,7 +115,10 @@ class _Run:
         vocabs = dict_to_vocabs({"src": symbols, "tgt": symbols, "data_task": "seq2seq"})
 
         torch.manual_seed(seed)
-        self._model = build_base_model(options, vocabs, device == "cuda", checkpoint or start)
+        self._model = build_base_model(options, vocabs, device == "cuda", checkpoint)
+        if start and not checkpoint:
+            ours = start.state_dict()
+            self._model.load_state_dict({n: ours[our_name(n)] for n in self._model.state_dict()})
         if settings.bfloat16 and has_native_bfloat16(device):
             for module in (self._model, self._model.generator):
                 module.forward = torch.autocast("cpu", torch.bfloat16)(module.forward)
