@@ -163,9 +163,7 @@ class _Adapter:
         is_own = (added & old).total() >= max(_OWN_SHARE * added.total(), old.total() / 2)
         conventions = Conventions([] if is_own else words, completer, old)
         counts = Counter() if is_own else Counter({w: _WEIGHT * n for w, n in added.items()})
-        for row, count in old.items():
-            counts[conventions.translate(row)] += count
-        counts |= added
+        counts = (counts + conventions.counts(old)) | added
 
         gold: list[list[GoldWord]] = []
         partial: list[list[GoldWord]] = []
@@ -173,8 +171,8 @@ class _Adapter:
             gold.append([])
             partial.append([])
             for word, whole in sentence:
-                if not word.is_annotated and (whole := own_label(word.form, word.ranking)).tag[0]:
-                    whole = conventions.translate(whole)
+                if not word.is_annotated:
+                    whole = conventions.rehearsed(own_label(word.form, word.ranking))
                 gold[-1].append(whole)
                 partial[-1].append(
                     GoldWord(*word[:2], whole.tag if word.tag == ANY_TAG else word.tag)
@@ -193,7 +191,7 @@ class _Adapter:
         n_rehearsed = min(max(_REHEARSED * len(words), _MIN_REHEARSED), _MAX_REHEARSED)
         data = TrainingData(
             GoldCorpus.tagged(gold, list(completer.origins)),
-            synthetic=Rehearsal(source, conventions.translate, [] if is_own else gold),
+            synthetic=Rehearsal(source, conventions.rehearsed, [] if is_own else gold),
             synthetic_weight=n_rehearsed / len(words),
         )
         start = Start(

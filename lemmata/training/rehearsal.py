@@ -16,8 +16,8 @@ from lemmata.formats.tags import category
 
 _MIN_CONFIDENCE = 0.7  # of a label that is rehearsed
 _FLATTENING = 0.6  # the power of a word's count by which it is drawn
-# The chances that a word is drawn from the whole corpus, or from its category, and not by its tag.
-_ANY_WORD, _OF_CATEGORY = 0.05, 0.2
+# The chances that a word is drawn for any tag, or for its place's category, and not for its tag.
+_ANY_TAG, _OF_CATEGORY = 0.05, 0.15
 _REPEATED = 0.3  # the chance that a corrected sentence follows a rehearsed one
 
 
@@ -39,20 +39,21 @@ def made_up_sentences(
     This is pseudo-rehearsal (Robins 1995). Most words fit their place; the others bring in the
     tags that the patterns lack.
     """
-    groups: defaultdict[Tag | str | None, list[GoldWord]] = defaultdict(list)
+    groups: defaultdict[Tag | str, list[GoldWord]] = defaultdict(list)
     for word in counts:
-        for key in (word.tag, category(word.tag), None):
+        for key in (word.tag, category(word.tag)):
             groups[key].append(word)
     weights = {
         key: list(accumulate(counts[word] ** _FLATTENING for word in words))
         for key, words in groups.items()
     }
-    rng = random.Random(seed)
+    rng, tags = random.Random(seed), list(dict.fromkeys(word.tag for word in counts))
 
     def draw(tag: Tag) -> str:
         chance = rng.random()
-        key = None if chance < _ANY_WORD else category(tag) if chance < _OF_CATEGORY else tag
-        key = key if key in groups else None
+        if chance < _ANY_TAG or tag not in groups:
+            tag = rng.choice(tags)
+        key = category(tag) if chance > 1 - _OF_CATEGORY else tag
         return rng.choices(groups[key], cum_weights=weights[key])[0].form
 
     sentences = []
@@ -91,6 +92,6 @@ class Rehearsal(SyntheticCorpus):
         """Yield each sentence of the source once. With `rng`, corrections come between them."""
         source = self._source
         for words in source if isinstance(source, list) else source.sentences(rng):
-            yield [word if word.tag == ANY_TAG else self._translate(word) for word in words]
+            yield list(map(self._translate, words))
             if rng and self._corrected and rng.random() < _REPEATED:
                 yield rng.choice(self._corrected)
