@@ -24,7 +24,7 @@ PRESETS = ("paper", "small")
 DEFAULT_ENGINE = "hybrid"
 
 _CRF_ADAPTING = {
-    "epochs": 8, "gold_epochs": 0, "min_steps": 0, "batch_words": 300, "learning_rate": 0.002,
+    "epochs": 8, "gold_epochs": 0, "min_steps": 0, "batch_words": 300, "learning_rate": 0.001,
     "input_dropout": 0.15, "dropout": 0.15,
 }  # fmt: skip
 _SEQ2SEQ_ADAPTING = {

@@ -70,9 +70,7 @@ def accuracy(model, data, measure, engine=None):
     return evaluate(analyzer, [data / "dev.conllu"])["scores"]["all"][measure]
 
 
-QUICK = (
-    "[crf]\nlearning_rate = 0.01\nbatch_words = 100\nepochs = 5\n[seq2seq]\nlearning_rate = 0.005"
-)
+QUICK = "crf = { learning_rate = 0.004, batch_words = 100 }\nseq2seq = { learning_rate = 0.005 }"
 
 
 @pytest.mark.parametrize("fixture", ["hmm_model", "crf_model", "seq2seq_model", "features"])

@@ -49,21 +49,27 @@ def made_up_sentences(
     }
     rng, tags = random.Random(seed), list(dict.fromkeys(word.tag for word in counts))
 
-    def draw(tag: Tag) -> str:
+    def draw(tag: Tag) -> GoldWord:
         chance = rng.random()
         if chance < _ANY_TAG or tag not in groups:
             tag = rng.choice(tags)
         key = category(tag) if chance > 1 - _OF_CATEGORY else tag
-        return rng.choices(groups[key], cum_weights=weights[key])[0].form
+        return rng.choices(groups[key], cum_weights=weights[key])[0]
+
+    def label(drawn: GoldWord, ranking: Sequence[tuple[Analysis, float]]) -> GoldWord:
+        """Where an odd context misleads the model into another category, the corpus is right."""
+        seen = {category(tag) for _, tag in analyzer.corpus.lookup(drawn.form)}
+        is_misled = seen and category(ranking[0][0].tag) not in seen
+        return drawn if is_misled else own_label(drawn.form, ranking)
 
     sentences = []
     while n_words > 0:
         first, *rest = map(draw, rng.choice(patterns))
-        sentences.append([first[0].upper() + first[1:], *rest])
+        sentences.append([first._replace(form=first.form[0].upper() + first.form[1:]), *rest])
         n_words -= len(sentences[-1])
     return [
-        [own_label(form, choice.ranking) for form, choice in zip(forms, choices, strict=True)]
-        for forms, choices in analyzer.choices(sentences, lambda forms: forms)
+        [label(word, choice.ranking) for word, choice in zip(words, choices, strict=True)]
+        for words, choices in analyzer.choices(sentences, lambda words: [w.form for w in words])
     ]
 
 

@@ -1,6 +1,7 @@
 """Goes on training a model's sentence network, grown by the corrections' words and tags."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -22,6 +23,8 @@ from lemmata.protocols import Start, TrainingRun
 from lemmata.runtime.torch_runner import set_weights
 from lemmata.runtime.weights import WEIGHTS_NAME, Weights, dequantize, load_weights
 
+_QUICK = ("network.outputs.", "network.encoder.tags.", "network.encoder.words.")
+_QUICKENING = 8
 _HANDICAP = 3.0  # a new value begins with a score this much under its origin's
 
 
@@ -32,8 +35,14 @@ def adapt_crf(run: TrainingRun, start: Start) -> dict[str, bytes]:
     stored = dequantize(load_weights(start.folder.read(f"crf/{WEIGHTS_NAME}")))
     with run.claim(settings.model_dump()):
         tagger, batches = reopen(run, start, tables, stored, CrfNetwork)
-        fit(tagger, batches, settings, run.seed, run.hardware, run.checkpoints, Context())
+        rate_of = partial(quick_rate, settings)
+        fit(tagger, batches, settings, run.seed, run.hardware, run.checkpoints, Context(), rate_of)
     return engine_files(tagger.finished(), settings, batches.tables)
+
+
+def quick_rate(settings: CrfSettings, name: str) -> float | None:
+    """Give the rows of single words and tags a higher rate than the layers that they share."""
+    return _QUICKENING * settings.learning_rate if name.startswith(_QUICK) else None
 
 
 def reopen(
@@ -43,13 +52,13 @@ def reopen(
     settings: CrfSettings = run.settings["crf"]
     data, tags = run.data, run.data.gold.tags()
     annotated = {
-        partial: word
+        given: word
         for pair in zip(start.partial, data.gold.sentences, strict=True)
-        for partial, word in zip(*pair, strict=True)
-        if word in start.counts and (partial.lemma != ANY or partial.tag != ANY_TAG)
+        for given, word in zip(*pair, strict=True)
+        if word in start.counts and (given.lemma != ANY or given.tag != ANY_TAG)
     }
-    given = (word.tag for words in start.partial for word in words)
-    targets = list(dict.fromkeys([*tags, ANY_TAG, *given]))
+    partial_tags = (word.tag for words in start.partial for word in words)
+    targets = list(dict.fromkeys([*tags, ANY_TAG, *partial_tags]))
     batches = TrainingBatches(
         GoldCorpus.tagged(start.partial, targets),
         TableUpdater(tables, start, tags, annotated, settings.hints).tables,
