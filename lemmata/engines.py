@@ -117,7 +117,7 @@ ENGINES = {
         train=_lazy("crf.train.transformer:train_transformer"),
         adapt=_lazy("crf.train.transformer:adapt_transformer"),
         adapting={
-            "crf": _CRF_ADAPTING | {"epochs": 3, "learning_rate": 0.001},
+            "crf": _CRF_ADAPTING | {"epochs": 3},
             "transformer": {"learning_rate": 3e-5},
         },
         extra="teacher",

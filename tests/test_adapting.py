@@ -180,7 +180,7 @@ def test_training_goes_on_with_synthetic_data_and_counts_no_word_twice(adapt, cr
     gold = (data / "train.conllu").read_text("utf-8")
     recipe = 'credits = ["Ours."]\n[crf]\nepochs = 1'
     result = adapt(crf_model, gold, "--synthetic", data / "dev.conllu", recipe=recipe)
-    assert result.status == 0
+    assert (result.status, result.out) == (0, "")  # it has trained on all that could be held out
     before, after = card(crf_model), card(adapt.out)
     assert (after["recipe"]["crf"]["epochs"], after["credits"]) == (1, ["Ours."])
     assert after["training_words"] == before["training_words"]

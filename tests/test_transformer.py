@@ -96,3 +96,17 @@ def test_a_missing_encoder_is_named(cli, data, tmp_path):
     options = ["--engine", "transformer", "--language", "hu", "--recipe", tmp_path / "a.toml"]
     result = cli("train", *options, "--train", data / "dev.conllu", "--out", tmp_path / "m")
     assert "transformer.encoder: cannot load" in result.refusal()
+
+
+def test_it_can_be_adapted_without_its_encoders_folder(cli, teacher, tmp_path):
+    smiley = (":-)", ":-)", "SYM", "[Emo]", "_")
+    (tmp_path / "new.conllu").write_text(toy.conllu([[*toy.hungarian(1, 5)[0], smiley]]), "utf-8")
+    given = ["--train", tmp_path / "new.conllu", "--out", tmp_path / "new", "--threads", 1]
+    (tmp_path / "a.toml").write_text("crf = { learning_rate = 0.01, batch_words = 100 }")
+    assert (
+        cli("train", "--start-from", teacher, *given, "--recipe", tmp_path / "a.toml").status == 0
+    )
+    [sentence] = (
+        lemmata.load(tmp_path / "new").analyze_tokens([["A", "kutya", ".", ":-)"]]).sentences
+    )
+    assert [word.upos for word in sentence.words] == ["DET", "NOUN", "PUNCT", "SYM"]

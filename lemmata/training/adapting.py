@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from lemmata.analyzer import Analyzer
 from lemmata.crf.engine import TABLES_NAME
@@ -38,6 +38,8 @@ _REHEARSED = 2.5  # words in an epoch for each of the corrections,
 _MIN_REHEARSED, _MAX_REHEARSED = 2000, 12_000  # within these bounds
 _OWN_SHARE = 0.98  # of a corpus's words that the model has counted, if it was trained on it
 
+_Item = TypeVar("_Item")
+
 logger = logging.getLogger(__name__)
 
 
@@ -66,8 +68,8 @@ def adapt(
     )
     scored = dev or _held_out(corrections)
     kept = _without(corrections, scored)
-    if not kept:
-        logger.warning("no corrections are left to score on, so nothing is scored")
+    if not kept or (not dev and adapter.was_trained_on(corrections)):
+        logger.warning("nothing is scored: that needs sentences that the model does not train on")
         scored, dev = [], []
     stages = ["model"] if dev or not scored else ["trial", "model"]
 
@@ -119,6 +121,11 @@ class _Adapter:
             if name.endswith(f"/{TABLES_NAME}"):
                 self._files.setdefault(HASHED_TABLE_FILE, folder.read(name))
 
+    def was_trained_on(self, corrections: list[Corrected]) -> bool:
+        """Tell whether the sentences are those of the model's own corpus, whatever their labels."""
+        forms = Counter(word.form for sentence in corrections for word in sentence.words)
+        return _is_own(forms, Counter(word.form for word in self._old_counts.elements()))
+
     def write(
         self, corrections: list[Corrected], scored: list[Corrected], path: Path, checkpoints: Path
     ) -> Card:
@@ -160,7 +167,7 @@ class _Adapter:
         words = [pair for sentence in sentences for pair in sentence]
         added = Counter(whole for word, whole in words if word.is_annotated)
         # The corpus that the model was trained on is not counted twice, and overrules nothing.
-        is_own = (added & old).total() >= max(_OWN_SHARE * added.total(), old.total() / 2)
+        is_own = _is_own(added, old)
         conventions = Conventions([] if is_own else words, completer, old)
         counts = Counter() if is_own else Counter({w: _WEIGHT * n for w, n in added.items()})
         counts = (counts + conventions.counts(old)) | added
@@ -205,6 +212,10 @@ class _Adapter:
             conventions.translate,
         )
         return data, start, conventions.settled
+
+
+def _is_own(given: Counter[_Item], counted: Counter[_Item]) -> bool:
+    return (given & counted).total() >= max(_OWN_SHARE * given.total(), counted.total() / 2)
 
 
 def _read(files: Sequence[Path], encoding: str, teacher: Analyzer) -> list[Corrected]:
