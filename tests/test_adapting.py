@@ -14,7 +14,8 @@ from lemmata.crf.labels import Labels
 from lemmata.crf.network import CrfNetwork
 from lemmata.crf.settings import CrfSettings
 from lemmata.crf.train.batches import Batch
-from lemmata.crf.train.losses import TaggerWithPartialLoss, chain_loss
+from lemmata.crf.train.losses import chain_loss
+from lemmata.crf.train.partial import TaggerWithPartialLoss
 from lemmata.document import Tag
 from lemmata.scoring.evaluation import evaluate
 from lemmata.training import adapting
@@ -222,7 +223,9 @@ def test_the_partial_loss_sums_over_the_sequences_that_agree():
     labels, settings = Labels(tags), CrfSettings(width=8)
     sizes = dict.fromkeys(["word", "vector", "stem", "affix", "character", "entry", "case"], 1)
     agreeing = torch.tensor([[1.0, 0, 0, 0], [0, 1, 1, 0], [1, 1, 1, 1]])
-    tagger = TaggerWithPartialLoss(CrfNetwork(settings, sizes, labels), settings, labels, agreeing)
+    tagger = TaggerWithPartialLoss(
+        CrfNetwork(settings, sizes, labels), settings, labels, agreeing, {}
+    )
     scores, chain, mask = torch.randn(3, 1, 3), torch.randn(16), torch.ones(3, 1, dtype=torch.bool)
     batch = Batch(mask, torch.arange(3).view(3, 1), None, None)
     paths = (torch.tensor(path).view(3, 1) for path in product([0], [0, 1], [0, 1, 2]))

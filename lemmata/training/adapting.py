@@ -77,7 +77,9 @@ def adapt(
         scores: dict[str, Any] = {}
         if scored:
             if not dev:
-                logger.info("a trial, with %d sentences held out for the scores", len(scored))
+                logger.info(
+                    "a trial, which holds out %d of %d sentences", len(scored), len(corrections)
+                )
             path = draft if dev else draft.with_name(f"{draft.name}.trial")
             card = adapter.write(kept, scored, path, workspace / stages[0])
             model = OpenModel(ModelFolder(path, card), hardware, Search())

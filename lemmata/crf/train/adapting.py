@@ -1,10 +1,10 @@
 """Goes on training a model's sentence network, grown by the corrections' words and tags."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import numpy as np
 import torch
+from torch import nn
 
 from lemmata.crf.chain import Ints
 from lemmata.crf.engine import TABLES_NAME, Context
@@ -15,7 +15,8 @@ from lemmata.crf.settings import CrfSettings
 from lemmata.crf.train.batches import TrainingBatches
 from lemmata.crf.train.build import engine_files
 from lemmata.crf.train.loop import fit
-from lemmata.crf.train.losses import TaggerWithLoss, TaggerWithPartialLoss
+from lemmata.crf.train.losses import TaggerWithLoss
+from lemmata.crf.train.partial import TaggerWithPartialLoss
 from lemmata.crf.train.tables import TableUpdater
 from lemmata.formats.gold import ANY, ANY_TAG, GoldCorpus
 from lemmata.formats.tags import parse_feats
@@ -23,8 +24,6 @@ from lemmata.protocols import Start, TrainingRun
 from lemmata.runtime.torch_runner import set_weights
 from lemmata.runtime.weights import WEIGHTS_NAME, Weights, dequantize, load_weights
 
-_QUICK = ("network.outputs.", "network.encoder.tags.", "network.encoder.words.")
-_QUICKENING = 8
 _HANDICAP = 3.0  # a new value begins with a score this much under its origin's
 
 
@@ -35,14 +34,8 @@ def adapt_crf(run: TrainingRun, start: Start) -> dict[str, bytes]:
     stored = dequantize(load_weights(start.folder.read(f"crf/{WEIGHTS_NAME}")))
     with run.claim(settings.model_dump()):
         tagger, batches = reopen(run, start, tables, stored, CrfNetwork)
-        rate_of = partial(quick_rate, settings)
-        fit(tagger, batches, settings, run.seed, run.hardware, run.checkpoints, Context(), rate_of)
+        fit(tagger, batches, settings, run.seed, run.hardware, run.checkpoints, Context())
     return engine_files(tagger.finished(), settings, batches.tables)
-
-
-def quick_rate(settings: CrfSettings, name: str) -> float | None:
-    """Give the rows of single words and tags a higher rate than the layers that they share."""
-    return _QUICKENING * settings.learning_rate if name.startswith(_QUICK) else None
 
 
 def reopen(
@@ -77,7 +70,15 @@ def reopen(
     columns = numbers.reshape(-1, len(ANY_TAG))  # [targets + 1, columns]; the last row is ANY
     agreeing = (columns[:-1, None] == columns[: len(tags)]) | (columns == columns[-1])[:-1, None]
     matrix = torch.from_numpy(agreeing.all(axis=2)).float()
-    return TaggerWithPartialLoss(network, settings, labels, matrix), batches
+    n_old = len(start.old_tags)
+    n_old_rows: dict[nn.Module, int] = {
+        network.encoder.words: tables.sizes()["word"],
+        network.encoder.tags: 1 + n_old,
+        network.categories: len(stored["categories.bias"]),
+    }
+    if settings.labels == "tags":
+        n_old_rows[network.outputs] = n_old
+    return TaggerWithPartialLoss(network, settings, labels, matrix, n_old_rows), batches
 
 
 def _grown(

@@ -1,13 +1,13 @@
 """What training adds to the network: its losses, and tag vectors that are sums of parts."""
 
 from collections.abc import Collection, Sequence
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import parametrize
 
-from lemmata.crf.chain import FORBIDDEN
 from lemmata.crf.labels import Label, Labels
 from lemmata.crf.network import STATE_WIDTH, CrfNetwork, restriction_mask
 from lemmata.crf.settings import CrfSettings
@@ -46,7 +46,7 @@ def log_total(scores: Tensor, transitions: Tensor, mask: Tensor) -> Tensor:
     return within + (last @ factors[:-1, -1]).log().sum()
 
 
-class _SumOfParts(nn.Module):
+class SumOfParts(nn.Module):
     """Adds the vectors of a row's parts to it, so that rare tags learn from common ones."""
 
     def __init__(self, rows: Sequence[Collection[str]], width: int) -> None:
@@ -89,12 +89,12 @@ class TaggerWithLoss(nn.Module):
         if network.encoder.entries and entry_parts:
             self._composed[network.encoder.entries] = entry_parts
         for layer, rows in self._composed.items():
-            width = layer.get_parameter("weight").shape[1]
-            parametrize.register_parametrization(layer, "weight", _SumOfParts(rows, width))
+            width = cast(Tensor, layer.weight).shape[1]
+            parametrize.register_parametrization(layer, "weight", SumOfParts(rows, width))
 
     def finished(self) -> CrfNetwork:
         """Fold the parts into plain weights, and return the network for inference."""
-        for layer in self._composed:
+        for layer in list(filter(parametrize.is_parametrized, self.network.modules())):
             parametrize.remove_parametrizations(layer, "weight")
         return self.network.eval().cpu()
 
@@ -129,48 +129,6 @@ class TaggerWithLoss(nn.Module):
         if self._settings.trains_masked:
             scores = scores + self._restrictions[number - 1].to(scores)[categories]
         return chain_loss(scores, chain, _values(self._rest[number - 1], batch.tags), batch.mask)
-
-
-class TaggerWithPartialLoss(TaggerWithLoss):
-    """Goes on training a network, on targets that several tags may agree with.
-
-    A batch's tags are rows of `agreeing`, [targets, tags]. The loss is that of the marginal
-    likelihood of all agreeing sequences (Tsuboi et al. 2008).
-    """
-
-    def __init__(
-        self, network: CrfNetwork, settings: CrfSettings, labels: Labels, agreeing: Tensor
-    ) -> None:
-        super().__init__(network, settings, labels, [])
-        for layer in self.modules():
-            if isinstance(layer, _SumOfParts):  # the trained rows hold their parts already
-                nn.init.zeros_(layer.vectors.weight)
-        self._allowed = [  # [targets, values] for each label
-            agreeing.new_zeros(len(agreeing), label.n_values).index_add_(
-                1, torch.as_tensor(label.values), agreeing
-            )
-            > 0
-            for label in (labels.category, *self._rest)
-        ]
-        self._permitted = [
-            self._allowed[0].float() @ torch.as_tensor(label.permitted).float() > 0
-            for label in self._rest
-        ]
-
-    def _label_loss(self, number: int, scores: Tensor, chain: Tensor, batch: Batch) -> Tensor:
-        def within(values: Tensor, table: Tensor) -> Tensor:
-            return values.masked_fill(~table.to(values.device)[batch.tags], FORBIDDEN)
-
-        def total(values: Tensor) -> Tensor:
-            alone: Tensor = (values.logsumexp(dim=2) * batch.mask).sum()
-            return (
-                alone + log_total(values.log_softmax(2), chain, batch.mask) if len(chain) else alone
-            )
-
-        scores = scores.float()
-        if number and self._settings.trains_masked:
-            scores = within(scores, self._permitted[number - 1])
-        return total(scores) - total(within(scores, self._allowed[number]))
 
 
 def _rounded_up(rows: Tensor) -> Tensor:

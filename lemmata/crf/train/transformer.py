@@ -10,7 +10,7 @@ from torch import nn
 
 from lemmata.crf.engine import Context
 from lemmata.crf.features import Tables
-from lemmata.crf.train.adapting import quick_rate, reopen
+from lemmata.crf.train.adapting import reopen
 from lemmata.crf.train.batches import TrainingBatches
 from lemmata.crf.train.build import set_up
 from lemmata.crf.train.loop import fit
@@ -48,17 +48,13 @@ def adapt_transformer(run: TrainingRun, start: Start) -> dict[str, bytes]:
     pretrained = library.AutoModel.from_config(config, trust_remote_code=False).float()
     _freeze(pretrained, settings)
     tokenizer = Tokenizer.from_str(start.folder.read(TOKENIZER_FILE).decode())
-
-    def rate_of(name: str) -> float | None:
-        return _rate(settings, name) or quick_rate(head, name)
-
     with run.claim({"crf": head.model_dump(), "transformer": settings.model_dump()}):
         tables = Tables.from_bytes(start.folder.read(TABLES_FILE))
         stored = load_weights(start.folder.read(WEIGHTS_FILE))
         tagger, batches = reopen(
             run, start, tables, stored, partial(TransformerNetwork, pretrained)
         )
-        pieces = Pieces(tokenizer, config)
+        pieces, rate_of = Pieces(tokenizer, config), partial(_rate, settings)
         fit(tagger, batches, head, run.seed, run.hardware, run.checkpoints, pieces, rate_of)
     return _files(tagger, batches, pretrained, tokenizer)
 
