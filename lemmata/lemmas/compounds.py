@@ -21,10 +21,10 @@ _CHANGE_COST = 2.0  # of linking letters or a dropped ending
 _LATER_RULE_COST = 1.0  # of a modifier whose category is not the first that the rules name
 _SEEN_GAIN = 3.0  # of a modifier that the corpus has in that category
 _SHORT_PART_COST = 3.0  # of a part with under `min_letters`
-_WHOLE_COST = 4.0  # of leaving a word whole
+_WHOLE_COST = 3.0  # of leaving a word whole
 _MIN_CATEGORY = -1.0  # the log-probability of a reading's category
 
-_Scored = tuple[float, tuple[str, ...]]  # lemmas, with the mean of their log-frequencies
+_Scored = tuple[float, tuple[str, ...]]  # lemmas, with a mean of their log-frequencies
 
 
 class CompoundSplitter:
@@ -59,7 +59,7 @@ class CompoundSplitter:
         }
 
     def _split(self, name: str, lemma: str) -> tuple[str, ...]:
-        if len(lemma) > MAX_WORD_CHARS:
+        if len(lemma) > MAX_WORD_CHARS or not self._rules.modifiers:
             return ()
         if "-" in lemma:
             return self._split_at_hyphens(name, lemma)
@@ -99,23 +99,29 @@ class CompoundSplitter:
 
     def _best_split(self, lower: str, name: str, nested: bool) -> _Scored:
         """Return the best modifier and head. With `nested`, the modifier may be a compound."""
-        frequencies, rules = self._frequencies, self._rules
-        cuts = [
-            cut
-            for cut in range(_MIN_PART, len(lower) - _MIN_PART + 1)
-            if lower[cut:] in frequencies and lower[cut:] not in rules.suffixes
-        ]
+        frequencies = self._frequencies
+        all_cuts = range(_MIN_PART, len(lower) - _MIN_PART + 1)
+        cuts = [cut for cut in all_cuts if lower[cut:] in frequencies]
         found = list(self._joined(lower, name, cuts, self._modifiers.__getitem__))
         if nested and not found:
-            found = list(self._joined(lower, name, cuts, self._compound_modifier))
+            found = list(self._joined(lower, name, cuts, self._rare_modifier))
+        if nested and not found and lower not in frequencies:  # its head may be rare too
+            cuts = [cut for cut in all_cuts if lower[:cut] in frequencies]
+            links = [link for own in self._rules.modifiers for link in own.added]
+            cuts += [cut + len(x) for cut in cuts for x in links if lower.startswith(x, cut)]
+            cuts = [cut for cut in cuts if len(lower) - cut >= _LONG_PART]
+            found = list(self._joined(lower, name, cuts, self._modifiers.__getitem__))
         return max(found, default=(-1.0, ()))
 
     def _joined(
         self, lower: str, name: str, cuts: list[int], modifier_of: Callable[[str], _Scored | None]
     ) -> Iterator[_Scored]:
         for cut in cuts:
-            if (modifier := modifier_of(lower[:cut])) and (head := self._words[lower[cut:], name]):
-                yield (modifier[0] + self._frequencies[lower[cut:]]) / 2, (*modifier[1], head)
+            head = lower[cut:]
+            modifier = None if head in self._rules.suffixes else modifier_of(lower[:cut])
+            if modifier and (lemma := self._words[head, name]):
+                rarer, commoner = sorted((modifier[0], self._frequencies.get(head, 0)))
+                yield (3 * rarer + commoner) / 4, (*modifier[1], lemma)
 
     def _modifier(self, written: str) -> _Scored | None:
         """Return the likeliest lemma of the letters before a head."""
@@ -136,17 +142,22 @@ class CompoundSplitter:
                 return frequencies[lower], (lemma,)
         return None
 
-    def _compound_modifier(self, written: str) -> _Scored | None:
-        """Return the parts of a modifier that is too rare to be a known word."""
-        if len(written) < 2 * self._rules.min_letters:
+    def _rare_modifier(self, written: str) -> _Scored | None:
+        """Return a modifier that only the dictionary has, or else its own parts."""
+        if len(written) <= _LONG_PART or written in self._rules.prefixes:
             return None
-        found = (
-            self._best_split(lower, name, nested=False)
-            for lower, name, _ in self._unlinked(written)
-            if name in self._rules.heads and len(lower) <= len(written)
-        )
+        first = self._rules.modifiers[0].category
+        lemmas = [
+            lower
+            for lower, name, _ in sorted(self._unlinked(written), key=lambda x: -len(x[0]))
+            if name == first and _LONG_PART < len(lower) <= len(written)
+        ]
+        for lower in lemmas:
+            if lemma := self._words[lower, first]:
+                return 0, (lemma,)
+        found = (self._best_split(lower, first, nested=False) for lower in lemmas)
         score, parts = max(found, default=(-1.0, ()))
-        return (score - _SHORT_PART_COST, parts) if parts else None
+        return (max(0, score - _SHORT_PART_COST), parts) if parts else None
 
     def _unlinked(self, written: str) -> Iterator[tuple[str, str, float]]:
         """Yield what a modifier's lemma may be in lower case, with its category and a cost."""
