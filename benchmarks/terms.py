@@ -34,7 +34,7 @@ def corpus_cases(analyzer: lemmata.Analyzer, path: Path) -> Iterator[Case]:
     found = analyzer.analyze_tokens(sentence.forms for sentence in corpus).sentences
     for gold, sentence in zip(corpus, found, strict=True):
         for row, word in zip(gold.word_rows, sentence.words, strict=True):
-            right = re.findall(r"JoinedLemma=([^|]+)", gold.rows[row][-1])
+            right = re.findall(r"JoinedLemma=(\w+)", gold.rows[row][-1])
             yield sentence.text, set(right), {word.full_lemma} - {word.lemma}
 
 

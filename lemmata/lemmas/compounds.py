@@ -17,10 +17,10 @@ _N_CACHED = 1 << 15
 _MIN_PART, _LONG_PART = 2, 5  # letters
 # In steps of `log_frequency`, chosen on dev sets.
 _MIN_FREQUENCY = 2  # of a part, unless it has `_LONG_PART` letters
-_CHANGE_COST = 2.0  # of linking letters or a dropped ending
+_CHANGE_COST = 2.0  # of a linking letter; a dropped ending costs two
 _LATER_RULE_COST = 1.0  # of a modifier whose category is not the first that the rules name
-_SEEN_GAIN = 3.0  # of a modifier that the corpus has in that category
-_SHORT_PART_COST = 3.0  # of a part with under `min_letters`
+_UNSEEN_FREQUENCY = 3  # the most for a modifier that the corpus lacks in that category
+_SHORT_PART_COST = 2.0  # of a part with under `min_letters`
 _WHOLE_COST = 3.0  # of leaving a word whole
 _MIN_CATEGORY = -1.0  # the log-probability of a reading's category
 
@@ -72,13 +72,14 @@ class CompoundSplitter:
 
     def _is_derived(self, lower: str) -> bool:
         """Tell whether a word is another with a suffix: `halad-ás` is not `hal` + `adás`."""
-        return any(
-            lower.endswith(ending)
-            and (stem := lower[: -len(ending)]) in self._frequencies
-            and self._words[stem, name]
-            for name, endings in self._rules.derivations.items()
-            for ending in endings
+        lemmas = (
+            (lower[: -len(ending)] + dropped, link.category)
+            for link in self._rules.modifiers
+            for ending in link.derived
+            if lower.endswith(ending)
+            for dropped in link.dropped or [""]
         )
+        return any(key[0] in self._frequencies and self._words[key] for key in lemmas)
 
     def _split_at_hyphens(self, name: str, lemma: str) -> tuple[str, ...]:
         """The writer has marked the parts. A single letter is none: `E-Mail`, `U-Bahn`."""
@@ -127,19 +128,16 @@ class CompoundSplitter:
         """Return the likeliest lemma of the letters before a head."""
         if written in self._rules.prefixes:
             return None
-        frequencies = self._frequencies
-        found = [
-            (
-                frequencies[lower] - cost + _SEEN_GAIN * bool(self._sources.n_forms(lower, name)),
-                lower,
-                name,
-            )
-            for lower, name, cost in self._unlinked(written)
-            if lower in frequencies
-        ]
-        for _, lower, name in sorted(found, reverse=True):
+        found = []
+        for lower, name, cost in self._unlinked(written):
+            if (frequency := self._frequencies.get(lower)) is not None:
+                # Frequencies know no categories: that of the noun `Sorgen` is the verb's.
+                is_seen = self._sources.n_forms(lower, name)
+                weight = frequency + 1 if is_seen else min(frequency, _UNSEEN_FREQUENCY)
+                found.append((weight - cost, frequency, lower, name))
+        for _, frequency, lower, name in sorted(found, reverse=True):
             if lemma := self._words[lower, name]:
-                return frequencies[lower], (lemma,)
+                return frequency, (lemma,)
         return None
 
     def _rare_modifier(self, written: str) -> _Scored | None:
@@ -165,16 +163,15 @@ class CompoundSplitter:
             name, cost = link.category, _LATER_RULE_COST * bool(at)
             if link.bare:
                 yield written, name, cost
-            cost += _CHANGE_COST
             for letters in link.added:
                 if written.endswith(letters) and len(written) - len(letters) > _MIN_PART:
-                    yield written[: -len(letters)], name, cost
+                    yield written[: -len(letters)], name, cost + _CHANGE_COST * len(letters)
             if len(written) >= self._rules.min_letters:
                 for letters in link.dropped:
-                    yield written + letters, name, cost + _CHANGE_COST
+                    yield written + letters, name, cost + 2 * _CHANGE_COST
             if not written.isascii() and written.endswith(tuple(link.inflected)):
                 for reading, _ in self._sources.readings[written]:
-                    yield reading.lemma.lower(), name, cost
+                    yield reading.lemma.lower(), name, cost + _CHANGE_COST
 
     def _word(self, key: tuple[str, str]) -> str | None:
         """Return a lemma with its capitals, if the corpus or dictionary has it in this category."""

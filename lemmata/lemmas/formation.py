@@ -39,10 +39,12 @@ class ParticleRules(_Table):
     prefers_following: bool = False  # over a preceding verb that the particle is not next to
     reach: int = 3  # how many words before its particle a verb may stand
     productive: _Set = frozenset()  # particles that make verbs which the dictionary lacks
+    inseparable: _Set = frozenset()  # but not of a verb with one of these prefixes
     # Words that are particles at a clause's end even with these tags, if the dictionary agrees.
     stranded: _Set = frozenset()
     stranded_tags: _Set = frozenset()
-    conjunctions: _Set = frozenset()  # forms that end a clause
+    clause_ends: _Set = frozenset()  # tags of a word before which a clause ends
+    idioms: tuple[tuple[str, ...], ...] = ()  # runs of forms, of which none is a particle
 
 
 class Link(_Table):
@@ -52,6 +54,7 @@ class Link(_Table):
     added: _Set = frozenset()  # linking letters after its lemma
     dropped: _Set = frozenset()  # endings that its lemma loses
     inflected: _Set = frozenset()  # endings of an inflected form that may stand for it
+    derived: _Set = frozenset()  # suffixes that make a simple word of it, never a compound
     bare: bool = True  # whether its lemma may stand unchanged
 
 
@@ -64,7 +67,6 @@ class CompoundRules(_Table):
     min_letters: int = 4
     prefixes: _Set = frozenset()  # look like a word, but are no modifier
     suffixes: _Set = frozenset()  # look like a word, but are no head
-    derivations: dict[str, _Set] = {}  # for a category, the endings that make simple words of it
 
 
 class FormationRules(_Table):

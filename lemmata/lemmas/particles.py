@@ -24,6 +24,7 @@ class _Roles(NamedTuple):
     is_infinitive: bool
     subordinates: bool
     is_particle: bool
+    ends_clause: bool
 
 
 class ParticleJoiner:
@@ -44,35 +45,48 @@ class ParticleJoiner:
     def join(
         self, words: Sequence[Word], choices: Sequence[Choice], particles: Sequence[int]
     ) -> frozenset[int]:
-        """Set `full_lemma` on the verbs of these particles, and return those that have a verb."""
+        """Set `full_lemma` on the verbs of these words, and return those that have a verb."""
         joined = set()
-        tags: list[Tag] = []
+        tags = [choice.ranking[0][0].tag for choice in choices]
         for at in particles:
-            is_tagged = self._roles(choices[at].ranking[0][0].tag).is_particle
-            if not (is_tagged or self._ends_clause(words, at)):
+            is_tagged = self._roles(tags[at]).is_particle
+            if not (is_tagged or self._ends_clause(words, tags, at)) or self._is_idiom(words, at):
                 continue
-            tags = tags or [choice.ranking[0][0].tag for choice in choices]
             particle = words[at].lemma.lower()
             for rank, verb_at in enumerate(self._candidates(words, tags, at)):
                 verb = words[verb_at]
-                if verb.full_lemma is not verb.lemma:
+                is_auxiliary = verb.lemma in self._rules.auxiliaries
+                if verb.full_lemma != verb.lemma or (is_auxiliary and not is_tagged):
                     continue
-                if not is_tagged and verb.lemma in self._rules.auxiliaries:
-                    continue
-                whole = particle + verb.lemma
-                is_sure = is_tagged and not rank and verb.lemma not in self._rules.auxiliaries
-                if (is_sure and particle in self._rules.productive) or self._is_word(
-                    whole, category(tags[verb_at])
+                is_sure = is_tagged and not rank and not is_auxiliary
+                if self._is_word(particle + verb.lemma, category(tags[verb_at])) or (
+                    is_sure and self._may_coin(particle, verb.lemma)
                 ):
-                    verb.full_lemma = whole
+                    verb.full_lemma = particle + verb.lemma
                     joined.add(at)
                     break
         return frozenset(joined)
 
-    def _ends_clause(self, words: Sequence[Word], at: int) -> bool:
-        following = words[at + 1].form if at + 1 < len(words) else "."
-        is_sign = not (following[0].isalnum() or following in _OPENING_MARKS)
-        return is_sign or following in self._rules.conjunctions
+    def _ends_clause(self, words: Sequence[Word], tags: Sequence[Tag], at: int) -> bool:
+        if at + 1 == len(words) or self._roles(tags[at + 1]).ends_clause:
+            return True
+        following = words[at + 1].form
+        return not (following[0].isalnum() or following[0] in _OPENING_MARKS)
+
+    def _is_idiom(self, words: Sequence[Word], at: int) -> bool:
+        form = words[at].form.lower()
+        return any(
+            idiom
+            == tuple(word.form.lower() for word in words[at - place : at - place + len(idiom)])
+            for idiom in self._rules.idioms
+            for place, own in enumerate(idiom)
+            if own == form
+        )
+
+    def _may_coin(self, particle: str, verb: str) -> bool:
+        """Tell whether the two make a verb even though the dictionary lacks it."""
+        rules = self._rules
+        return particle in rules.productive and not verb.startswith(tuple(rules.inseparable))
 
     def _candidates(self, words: Sequence[Word], tags: Sequence[Tag], at: int) -> Iterator[int]:
         """Yield the verbs that the particle at `at` may belong to, the likeliest first."""
@@ -130,7 +144,7 @@ class ParticleJoiner:
         kinds = rules.preceding_verbs, rules.following_verbs, rules.infinitives, rules.subordinators
         others = [_has_any(tag, names) for names in kinds]
         is_particle = _has_any(tag, rules.tags) and not any(others)  # not a verb with its prefix
-        return _Roles._make([*others, is_particle])
+        return _Roles._make([*others, is_particle, _has_any(tag, rules.clause_ends)])
 
 
 def _has_any(tag: Tag, names: Collection[str]) -> bool:
