@@ -86,25 +86,12 @@ def load(
         table = None if lexicon is None else Table.of_entries(lexicon)
     advice = None if analyser is None else Table.read(Path(analyser), encoding)
 
-    def open_analyzer(folder: ModelFolder) -> Analyzer:
-        chosen = _engine_of(folder, engine, search)
-        shared = model == AUTO
-        opened = OpenModel(folder, hardware, search, table, advice, shared_lexicon=shared)
-        return opened.analyzer(chosen)
-
-    analyzer: BaseAnalyzer
-    if model == AUTO:
-        if table:
-            check_shared_lexicon(table, folders)
-        analyzer = AutoAnalyzer(folders, open_analyzer, device == "cuda")
-    else:
-        analyzer = open_analyzer(folders[0])
-    # A bundled model goes by its name and a lexicon by its entries, since other machines lack
-    # these paths. An analyser's table is too large for that.
+    # What a pickle holds. A lexicon goes by its entries, since other machines lack its path; an
+    # analyser's table is too large for that.
     entries = table and tuple(
         (form, entry.lemma, entry.tags) for form, own in table.by_form.items() for entry in own
     )
-    analyzer.reopen = partial(
+    reopen = partial(
         _unpickled,
         model=model if model in (AUTO, *bundled_names()) else str(folders[0].path),
         engine=engine,
@@ -116,7 +103,21 @@ def load(
         beam=beam,
         encoding=encoding,
     )
-    return analyzer
+
+    def open_analyzer(folder: ModelFolder) -> Analyzer:
+        chosen = _engine_of(folder, engine, search)
+        opened = OpenModel(folder, hardware, search, table, advice, shared_lexicon=model == AUTO)
+        analyzer = opened.analyzer(chosen)
+        analyzer.reopen = partial(reopen, folder.name)
+        return analyzer
+
+    if model != AUTO:
+        return open_analyzer(folders[0])
+    if table:
+        check_shared_lexicon(table, folders)
+    auto = AutoAnalyzer(folders, open_analyzer, on_gpu=device == "cuda")
+    auto.reopen = reopen
+    return auto
 
 
 def open_folders(model: _Path) -> list[ModelFolder]:
@@ -153,12 +154,16 @@ def _engine_of(folder: ModelFolder, engine: str | None, search: Search) -> str:
     return engine
 
 
-def _unpickled(**settings: Any) -> BaseAnalyzer:
-    """Load an analyzer, unless this process has unpickled the same. Pickles name this function."""
+def _unpickled(name: str | None = None, /, **settings: Any) -> BaseAnalyzer:
+    """Load an analyzer, or its model `name`, unless this process has unpickled the same.
+
+    Users' saved pickles call this function, so its name and its arguments must stay.
+    """
     cards = tuple(folder.card.model_dump_json() for folder in open_folders(settings["model"]))
     advice_time = settings["analyser"] and os.path.getmtime(settings["analyser"])
     with _unpickling:
-        return copy(_load_once((cards, advice_time), **settings))
+        analyzer = _load_once((cards, advice_time), **settings)
+    return copy(analyzer.named(name) if name else analyzer)
 
 
 @lru_cache(_N_UNPICKLED)

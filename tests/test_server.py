@@ -75,6 +75,77 @@ def test_a_batch_of_corpora_marks_its_documents_and_keeps_their_own_ids(client):
     assert blocks[-1][0].startswith("# global.columns")
 
 
+@pytest.fixture(scope="module")
+def bilingual(hmm_model, pt_model):
+    with client_of([hmm_model, pt_model]) as started:
+        yield started
+
+
+def test_each_text_of_a_batch_gets_its_language_and_keeps_its_id(bilingual):
+    asked = {"texts": ["Ela leva o livro.", "", "A kutya vár."], "ids": ["a", 7, "a"]}
+    documents = bilingual.post("/analyze/batch", json=asked).json()["documents"]
+    found = [(document["id"], document["model"]) for document in documents]
+    assert found == [("a", "toy-pt"), (7, "toy-hmm"), ("a", "toy-hmm")]
+    named = bilingual.post("/analyze/batch?model=toy-hmm", json=asked).json()["documents"]
+    assert {document["model"] for document in named} == {"toy-hmm"}
+    refused = bilingual.post("/analyze/batch", json=asked | {"ids": ["a"]})
+    assert (refused.status_code, "'ids' has 1" in refused.text) == (422, True)
+
+
+def test_a_large_batch_gets_each_texts_language(bilingual):
+    texts = ["Ela leva o livro.", "A kutya vár.", "A kutya vár."] * 400
+    documents = bilingual.post("/analyze/batch", json={"texts": texts}).json()["documents"]
+    assert [document["model"] for document in documents] == ["toy-pt", "toy-hmm", "toy-hmm"] * 400
+
+
+def test_a_second_model_of_a_language_must_be_named(client):
+    assert client.post("/analyze", json={"text": "A kutya vár ablakot."}).json()["model"] == "hu"
+
+
+@pytest.mark.parametrize("to", ["conllu", "jsonl", "csv", "vrt", "vertical", "terms"])
+def test_every_format_is_the_commands(client, cli, hmm_model, to):
+    texts = {"text": "A kutya vár.\n\nA hang.", "tokens": "A kutya , vár\n", "vrt": "A\nhang\n"}
+    texts["xml"] = '<a><doc id="x">A <hi>hang</hi>.</doc><doc id="y">A vár.</doc></a>'
+    command = ["analyze", "--model", hmm_model, "--to", to, "--from"]
+    for source, text in texts.items():
+        answer = client.post(f"/analyze?model=toy-hmm&from={source}&to={to}", json={"text": text})
+        assert answer.content.decode() == cli(*command, source, "--text", text).out
+    batch = {"texts": ["A hang.", "", "=A1 vár."], "ids": ["x", "y", "z"]}
+    answer = client.post(f"/analyze/batch?model=toy-hmm&to={to}", json=batch).content.decode()
+    table = "id,text\nx,A hang.\ny,\nz,=A1 vár.\n"
+    assert answer == cli(*command, "csv", "--text", table).out
+
+
+def test_json_has_one_document_for_each_text_of_markup(bilingual):
+    xml = "<a><doc>Ela leva o livro</doc><doc>Ela espera</doc></a>"
+    answer = bilingual.post("/analyze/batch?from=xml", json={"texts": [xml, "<a/>"]}).json()
+    found = [(x["model"], [s["text"] for s in x["sentences"]]) for x in answer["documents"]]
+    assert found == [("toy-pt", ["Ela leva o livro", "Ela espera"]), ("toy-hmm", [])]
+    refused = bilingual.post("/analyze/batch?from=xml", json={"texts": [xml, "<a>\n</b>"]})
+    assert (refused.status_code, "texts[1], line 2" in refused.text) == (422, True)
+
+
+def test_a_requests_lexicon_keeps_its_forms_whole_and_need_fit_only_one_model(bilingual):
+    lexicon = [{"form": "C++/CLI", "lemma": "cli"}, {"form": "vár", "lemma": "x", "tags": "/V"}]
+    asked = {"text": "Ela leva o C++/CLI.", "lexicon": lexicon, "to": "terms"}
+    assert bilingual.post("/analyze", json=asked).text == "ela levar o cli\n"
+    for change in ({"model": "toy-pt"}, {"lexicon": [lexicon[0], lexicon[1] | {"tags": "VREB"}]}):
+        refused = bilingual.post("/analyze", json=asked | change)
+        assert (refused.status_code, "lexicon[1]" in refused.text) == (422, True)
+
+
+def test_a_servers_lexicon_must_fit_one_of_its_models(cli, hmm_model, pt_model, tmp_path):
+    (tmp_path / "own.tsv").write_text("vár\tx\t/V\nleva\ty\tVREB\n", "utf-8")
+    options = ["--model", hmm_model, "--model", pt_model, "--lexicon", tmp_path / "own.tsv"]
+    assert "own.tsv, line 2" in cli("serve", "--port=0", *options).refusal()
+
+
+def test_a_sentence_past_the_limit_is_refused(client, monkeypatch):
+    monkeypatch.setattr("lemmata.runtime.windows.MAX_SENTENCE_WORDS", 400)
+    refused = client.post("/analyze", json={"tokens": [["a"] * 401]})
+    assert (refused.status_code, "over 400 words" in refused.text) == (422, True)
+
+
 def test_a_requests_lexicon_wins_for_that_request_alone(client):
     lexicon = [{"form": "hangot", "lemma": "HANG"}, {"form": "vár", "lemma": "x", "tags": "ADP"}]
 

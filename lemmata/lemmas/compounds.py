@@ -91,7 +91,11 @@ class CompoundSplitter:
         *modifiers, head = pieces
         if modifiers and modifiers[0].islower() and not self._modifiers[modifiers[0]]:
             return ()  # a phrase
-        if not modifiers or len(head) < _MIN_PART or head.lower() in self._rules.suffixes:
+        if (
+            not (modifiers and head[:1].isalpha())
+            or len(head) < _MIN_PART
+            or head.lower() in self._rules.suffixes
+        ):
             return ()
         if head.islower() and not (self._words[head, name] or self._sources.is_word(head)):
             return ()  # an ending
