@@ -136,7 +136,7 @@ class Sentence:
         particles = self.particles
         for at, word in enumerate(self.words):
             lemma = word.full_lemma
-            if (lemma.isalnum() or _is_term(word)) and at not in particles:
+            if (lemma.isalnum() or _is_term(lemma)) and at not in particles:
                 terms.append(lemma.lower())
                 if parts:
                     terms += map(str.lower, word.parts)
@@ -188,10 +188,6 @@ class Document:
         return {"model": self.model, "engine": self.engine, "sentences": sentences}
 
 
-def _is_term(word: Word) -> bool:
-    """Tell words, numbers, emoji and currency signs from punctuation, whatever the tag set."""
-    return any(
-        character.isalnum()
-        or (word.upos != "PUNCT" and unicodedata.category(character) in ("So", "Sc"))
-        for character in word.full_lemma
-    )
+def _is_term(lemma: str) -> bool:
+    """Tell words, numbers, emoji and currency signs from punctuation, whatever their tags."""
+    return any(c.isalnum() or unicodedata.category(c) in ("So", "Sc") for c in lemma)
