@@ -1,7 +1,8 @@
 """Lemmata and its peers on one core: python -m benchmarks.compare CORPORA WORK
 
-CORPORA holds raw/{hu,de,pt}.txt.xz, and train*, dev and test.conllu.xz in hu-nerkor, de-gsd and
-pt-bosque. WORK keeps the models that are trained for the run, and gets figures.json and plot.png.
+CORPORA holds raw/{commonvoice-en,hu,de,pt}.txt.xz, and train*, dev and test.conllu.xz in en-ewt,
+hu-nerkor, de-gsd and pt-bosque. WORK keeps the models that are trained for the run, and gets
+figures.json and plot.png.
 """
 
 import argparse
@@ -16,19 +17,21 @@ from benchmarks.compare import interfaces, report, systems
 from lemmata.formats.files import read_lines
 from lemmata.formats.reader import read_corpus
 
-CORPORA = {"hu": "hu-nerkor", "de": "de-gsd", "pt": "pt-bosque"}
+CORPORA = {"en": "en-ewt", "hu": "hu-nerkor", "de": "de-gsd", "pt": "pt-bosque"}
+RAW = {"en": "commonvoice-en"}  # where the raw text is not named after its language
+UDPIPE, UDPIPE_ITERATIONS = "UDPipe 1", 20  # its own default
 LARGE_WORDS = 1_000_000
 N_SENTENCES, N_PAGES, PAGE_SENTENCES, N_STARTS = 150, 16, 25, 3
-SLOW = ("seq2seq", "hmm", "UDPipe 1", "HanTa")  # these get a fifth of the time and of the text
+SLOW = ("seq2seq", "hmm", UDPIPE, "HanTa")  # these get a fifth of the time and of the text
 
 
-def set_up(language: str, corpora: Path, work: Path, iterations: int) -> None:
-    """Write a language's inputs, and train the models that are not bundled."""
+def set_up(language: str, corpora: Path, work: Path, names: list[str], iterations: int) -> None:
+    """Write a language's inputs, and train those of the named systems that are not bundled."""
     corpus = corpora / CORPORA[language]
     train = next(corpus.glob("train*"))
-    if not (work / f"{language}.udpipe").exists():
+    if UDPIPE in names and not (work / f"{language}.udpipe").exists():
         systems.train_udpipe(train, work / f"{language}.udpipe", iterations)
-    if not (hmm := work / f"hmm-{language}").exists():
+    if "hmm" in names and not (hmm := work / f"hmm-{language}").exists():
         options = ["--engine", "hmm", "--language", language, "--train", train, "--out", hmm]
         subprocess.run([*interfaces.LEMMATA, "train", *options], check=True)
 
@@ -41,7 +44,7 @@ def set_up(language: str, corpora: Path, work: Path, iterations: int) -> None:
         "pages": [" ".join(texts[n * PAGE_SENTENCES :][:PAGE_SENTENCES]) for n in range(N_PAGES)],
     }
     lines, n_words = [], 0
-    for _, line in read_lines(corpora / "raw" / f"{language}.txt.xz"):
+    for _, line in read_lines(corpora / "raw" / f"{RAW.get(language, language)}.txt.xz"):
         if n_words < LARGE_WORDS:
             lines.append(line)
             n_words += len(line.split()) * 1.17  # with the punctuation
@@ -108,22 +111,40 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--languages", nargs="+", choices=CORPORA, default=list(CORPORA))
     parser.add_argument("--seconds", type=float, default=20, help="at most, for the large text")
-    parser.add_argument("--udpipe-iterations", type=int, default=1, help="its own default is 20")
+    parser.add_argument(
+        "--udpipe-iterations",
+        type=int,
+        default=1,
+        help=f"with fewer than its default of {UDPIPE_ITERATIONS}, only its speed is reported",
+    )
+    parser.add_argument(
+        "--skip", nargs="+", default=[], choices=[*systems.ENGINES, *systems.PEERS, "OpenNMT"]
+    )
+    parser.add_argument(
+        "--services",
+        nargs="*",
+        default=systems.ENGINES,
+        choices=systems.ENGINES,
+        help="the engines to measure through the command and the server too",
+    )
     arguments = parser.parse_args()
     work = arguments.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
 
     figures: dict[str, dict[str, dict[str, float]]] = {}
     for language in arguments.languages:
-        set_up(language, arguments.corpora, work, arguments.udpipe_iterations)
         peers = [name for name, languages in systems.PEERS.items() if language in languages]
+        names = [name for name in (*systems.ENGINES, *peers) if name not in arguments.skip]
+        set_up(language, arguments.corpora, work, names, arguments.udpipe_iterations)
         by_system = figures[language] = {}
-        for name in (*systems.ENGINES, *peers):
+        for name in names:
             by_system[name] = library(name, language, work, arguments.seconds)
-            if name in systems.ENGINES:
+            if name == UDPIPE and arguments.udpipe_iterations < UDPIPE_ITERATIONS:
+                del by_system[name]["lemma"], by_system[name]["UPOS"]
+            if name in arguments.services:
                 by_system[name] |= services(name, language, work)
             print(language, name, by_system[name], file=sys.stderr)
-        if language == "hu":
+        if language == "hu" and "OpenNMT" not in arguments.skip:
             by_system |= opennmt(arguments.corpora / CORPORA[language], work)
     (work / "figures.json").write_text(json.dumps(figures, indent=1))
     report.plot(figures, work / "plot.png")

@@ -7,7 +7,7 @@ from typing import Any
 from benchmarks.compare.systems import ENGINES
 
 Figures = Mapping[str, Mapping[str, Mapping[str, Any]]]  # language, system, measure
-NAMES = {"hu": "Hungarian", "de": "German", "pt": "Portuguese"}
+NAMES = {"en": "English", "hu": "Hungarian", "de": "German", "pt": "Portuguese"}
 _DECIMALS = {"sentence ms": 2, "start s": 2, "CLI sentence s": 2, "lemma": 1, "UPOS": 1}
 
 
@@ -31,7 +31,7 @@ def plot(figures: Figures, path: Path) -> None:
     """Draw accuracy against speed."""
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(10, 5.6), layout="constrained")
+    figure = Figure(figsize=(3 * len(figures) + 1, 5.6), layout="constrained")
     grid = figure.subplots(2, len(figures), sharex=True, squeeze=False)
     for row, measure in zip(grid, ("lemma", "UPOS"), strict=True):
         row[0].set_ylabel(f"{measure} right, %")

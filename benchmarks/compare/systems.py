@@ -8,8 +8,8 @@ from typing import NamedTuple
 Words = list[tuple[str, str, str]]  # lemma, UPOS and the rest of the tag
 
 ENGINES = ("hybrid", "crf", "seq2seq", "hmm")
-SPACY = {"de": "de_core_news_sm", "pt": "pt_core_news_md"}
-PEERS = {"spaCy": tuple(SPACY), "UDPipe 1": ("hu", "de", "pt"), "HanTa": ("de",)}
+SPACY = {"en": "en_core_web_sm", "de": "de_core_news_sm", "pt": "pt_core_news_md"}
+PEERS = {"spaCy": tuple(SPACY), "UDPipe 1": ("en", "hu", "de", "pt"), "HanTa": ("de",)}
 PEERS["simplemma"] = PEERS["UDPipe 1"]
 
 
@@ -55,7 +55,9 @@ def _spacy(language: str) -> System:
     import spacy
     from spacy.tokens import Doc
 
-    nlp = spacy.load(SPACY[language], exclude=["parser", "ner", "senter", "attribute_ruler"])
+    # The English pipeline has its UPOS, and so its lemmas, from the attribute ruler.
+    unused = ["parser", "ner", "senter", *["attribute_ruler"] * (language != "en")]
+    nlp = spacy.load(SPACY[language], exclude=unused)
 
     def read(doc: Doc) -> Words:
         # Its German lemma for punctuation is `--`, which is a convention and no error.
