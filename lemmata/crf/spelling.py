@@ -48,7 +48,7 @@ def case_of(form: str) -> Case:
 
 def plain(form: str) -> str:
     """Return a form in lower case, with one quotation mark for all, in `WIDTH` characters."""
-    form = _SAME_MARK.get(form) or form.lower()
+    form = _SAME_MARK.get(form) or form.replace("İ", "i").lower()
     return form if len(form) <= WIDTH else form[:_KEPT_START] + form[_KEPT_START - WIDTH :]
 
 

@@ -55,6 +55,11 @@ def has_own_capitals(form: str) -> bool:
     return form[1:] != form[1:].lower()
 
 
+def is_acronym(form: str) -> bool:
+    """Tell whether a form in capitals is short enough to be written so in any text."""
+    return form.isupper() and 1 < len(form) <= _MAX_ACRONYM
+
+
 def as_written(lemma: str, form: str) -> str:
     """Return the lemma with the form's own letters, as far as the two agree."""
     lower = form.lower()

@@ -16,6 +16,7 @@ from lemmata.document import Analysis, Tag
 from lemmata.formats.gold import GoldWord
 from lemmata.formats.tags import category
 from lemmata.lemmas.cache import MAX_WORD_CHARS
+from lemmata.lemmas.capitals import SpecialCapitals
 from lemmata.lemmas.edits import Edit, learn_edit
 
 CORPUS_FILE = "lemmas/corpus.json.xz"
@@ -99,13 +100,19 @@ class CorpusWords:
         common = np.flatnonzero(counts > counts.sum() * _MIN_LETTER_SHARE)
         return frozenset(filter(str.isalpha, map(chr, common.tolist())))
 
+    @cached_property
+    def special_capitals(self) -> SpecialCapitals:
+        """How the language lower-cases `I` and `İ`."""
+        return SpecialCapitals(self.known_lemmas)
+
     @classmethod
     def learn(cls, counts: Counter[GoldWord], tags: Sequence[Tag]) -> Self:
         """Make the rows of a corpus's words. `tags` come commonest first."""
         tag_ids = {tag: index for index, tag in enumerate(tags)}
         words = sorted(counts, key=lambda w: (_key(w.form), -counts[w], w))
         edit_ids: dict[Edit | None, int] = {}
-        edits = [learn_edit(word.form, word.lemma) for word in words]
+        small = SpecialCapitals({word.lemma for word in words}).replaced
+        edits = [learn_edit(small(word.form), small(word.lemma)) for word in words]
         columns: dict[str, Sequence[Any]] = {
             "form": [word.form for word in words],
             "lemma": [word.lemma for word in words],

@@ -27,7 +27,7 @@ class Folding(dict[int, str]):
             is_ligature = 0xFB00 <= code <= 0xFB06
             parts = unicodedata.normalize("NFKD" if is_ligature else "NFD", letter)
             folded = "".join(part for part in parts if ord(part) not in _ACCENTS)
-            folded = folded.replace("ς", "σ").encode(errors="replace").decode()
+            folded = folded.replace("ς", "σ").replace("ı", "i").encode(errors="replace").decode()
             folded = "?" if folded < " " and folded else folded  # controls delimit records
         if len(self) < _MAX_CHARACTERS:
             self[code] = folded

@@ -11,7 +11,7 @@ from lemmata.formats.table import Table
 from lemmata.lemmas import steps
 from lemmata.lemmas.advice import Advice
 from lemmata.lemmas.cache import FormCache
-from lemmata.lemmas.casing import NAME, as_written, has_own_capitals
+from lemmata.lemmas.casing import NAME, as_written, has_own_capitals, is_acronym
 from lemmata.lemmas.corpus import CORPUS_FILE, CorpusWords
 from lemmata.lemmas.dictionary import DICTIONARY_FILE, Dictionary
 from lemmata.lemmas.folding import Folding
@@ -51,6 +51,8 @@ class LemmatizerSettings(BaseModel):
 def proposals(sources: Sources, form: str, tag_id: int) -> dict[str, Evidence]:
     """Return the lemmas that a form may have with a tag, each with its evidence."""
     query = steps.Query(sources, form, tag_id)
+    if sources.corpus.special_capitals.are_in(form) and (found := _in_lower_case(query)):
+        return found
     for stage in STAGES:
         if any([step(query) for step in stage]):  # noqa: C419
             break
@@ -59,6 +61,20 @@ def proposals(sources: Sources, form: str, tag_id: int) -> dict[str, Evidence]:
     if has_own_capitals(form) and (query.is_name or not form.isupper()):  # `NASA`, `iPhone`
         return {as_written(lemma, form): e for lemma, e in reversed(query.proposals.items())}
     return query.proposals
+
+
+def _in_lower_case(query: steps.Query) -> dict[str, Evidence]:
+    """Return the proposals for a new form with `İ` or `I`, which the steps cannot lower-case."""
+    sources, corpus, form = query.sources, query.sources.corpus, query.form
+    is_seen = any(corpus.categories[tag] == query.category for _, tag, _ in corpus.rows(form))
+    if is_seen or corpus.is_opaque(form) or not corpus.has_lemmas:
+        return {}
+    capitals, found = corpus.special_capitals, {}
+    for lemma, evidence in proposals(sources, capitals.lower(form), query.tag_id).items():
+        is_new = lemma not in corpus.known_lemmas and not sources.is_word(lemma)
+        keeps_capitals = query.is_name or lemma[0].isupper() or (is_new and is_acronym(form))
+        found[capitals.as_written(lemma, form) if keeps_capitals else lemma] = evidence
+    return found
 
 
 class Lemmatizer:

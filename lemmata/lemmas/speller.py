@@ -10,7 +10,7 @@ from heapq import nlargest
 from operator import itemgetter
 
 from lemmata.lemmas.cache import FormCache
-from lemmata.lemmas.casing import as_written
+from lemmata.lemmas.casing import as_written, is_acronym
 from lemmata.lemmas.sources import Sources
 from lemmata.lemmas.variants import Variants
 
@@ -21,6 +21,7 @@ _NON_WORD_EVIDENCE = 8.0
 _LISTED_COUNT = 0.1  # in the corpus, for each time that raw text has a listed word's lemma
 _MIN_SHARE = 0.03
 _MIN_LETTER_SHARE = 1e-3  # of the corpus's letters, for one that the language itself has
+_SAMPLED_LEMMAS = 4000
 _MIN_MODIFIER, _MIN_HEAD = 3, 4
 _N_CACHED = 1 << 15
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
@@ -60,8 +61,10 @@ class Speller:
     @cached_property
     def _accents(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
         """Patterns for the language's accented letters, and for what is typed in their place."""
-        counts = Counter("".join(list(self._corpus.known_lemmas)[::8]).lower())
+        lemmas = list(self._corpus.known_lemmas)
+        counts = Counter("".join(lemmas[:: 1 + len(lemmas) // _SAMPLED_LEMMAS]).lower())
         least = _MIN_LETTER_SHARE * counts.total()
+        del counts["ς"]  # it folds to another letter, but has no accent to lose
         common = {c for c, n in counts.items() if n > least and self._fold(c) not in (c, "")}
         letters = sorted(common | self._fold.plain_letters.keys())
         accented, plain = (
@@ -95,6 +98,8 @@ class Speller:
         )
         if self._corpus.is_opaque(form) or not form[0].isalpha():
             return None if form == typed else form
+        if self._corpus.special_capitals.are_in(form):
+            return self._in_lower_case(form, is_uncased, is_bare)
         lower = form.lower()
         keeps_accents = not is_bare and (
             not self._dictionary.has_words or self._sources.is_word(form)
@@ -117,6 +122,16 @@ class Speller:
             return kept[0][0]
         total = sum(map(itemgetter(1), kept))
         return Variants([(spelling, count / total) for spelling, count in kept], name)
+
+    def _in_lower_case(self, form: str, is_uncased: bool, is_bare: bool) -> Variants | None:
+        """Lower-case a form with `İ` or `I` for the engines, unless it looks like a new name."""
+        lower, is_word = self._corpus.special_capitals.lower(form), self._sources.is_word
+        if not is_word(lower) and is_word(form.lower()):  # typed where there is no `İ`
+            lower = form.lower()
+        found = self._respell((lower, is_uncased, is_bare)) or lower
+        if is_uncased or is_word(found) or (form.isupper() and not is_acronym(form)):
+            return Variants(found.shares if isinstance(found, Variants) else [(found, 1.0)], form)
+        return None
 
     def _spellings(self, form: str) -> dict[str, float]:
         """Return each spelling with the same plain letters, and its count in a corpus."""
