@@ -194,7 +194,7 @@ def entries(share: Path) -> Iterator[Listed]:
                 lemmas[category].add(spelling)
                 senses[spelling][category] = int(n_senses) + 3 * int(rest[int(n_pointers) + 1])
 
-    del exceptions["VERB"]["be"]
+    exceptions["VERB"].pop("be", None)  # `OTHERS` has its forms
 
     def rows() -> Iterator[Listed]:
         for category, own in lemmas.items():
