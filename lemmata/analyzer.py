@@ -71,9 +71,11 @@ class BaseAnalyzer(ABC):
 
         def segmented(at: int, text: str) -> tuple[Analyzer, list[Segment]]:
             own = self.for_text(_checked_text(text, f"texts[{at}]"))
-            segments = list(own.segments(text, lines))
-            for segment in segments:
-                check_length(segment.forms, f"a sentence of texts[{at}]")
+            try:
+                segments = list(own.segments(text, lines))
+                check_length(max((len(segment.forms) for segment in segments), default=0))
+            except InputError as error:
+                raise InputError(f"texts[{at}]: {error}") from None
             return own, segments
 
         documents = (segmented(at, text) for at, text in enumerate(texts))

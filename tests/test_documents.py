@@ -246,3 +246,14 @@ def test_an_endless_input_is_streamed(hmm_model, tmp_path, source, first, line):
 
     documents = DocumentReader(source).lines(tmp_path, lines())
     assert list(islice(analyze_documents(lemmata.load(hmm_model), documents, WRITERS["vrt"]), 1))
+
+
+def test_an_endless_sentence_is_refused_before_it_is_read(hmm_model, tmp_path, monkeypatch):
+    def lines():
+        yield from enumerate(["kutya " * 1000] * 100, 1)
+        pytest.fail("all of the sentence was read")
+
+    monkeypatch.setattr("lemmata.runtime.windows.MAX_SENTENCE_WORDS", 400)
+    documents = DocumentReader("text").lines(tmp_path, lines())
+    with pytest.raises(lemmata.InputError, match="over 400 words"):
+        list(analyze_documents(lemmata.load(hmm_model), documents, WRITERS["terms"]))

@@ -71,7 +71,7 @@ def test_a_bad_item_of_pipe_is_named(hu, monkeypatch):
     with pytest.raises(lemmata.InputError, match=r"texts\[2\] must be a string, not float"):
         list(hu.pipe([*TEXTS, float("nan")]))
     monkeypatch.setattr("lemmata.runtime.windows.MAX_SENTENCE_WORDS", 400)
-    with pytest.raises(lemmata.InputError, match=r"texts\[1\] has over 400 words"):
+    with pytest.raises(lemmata.InputError, match=r"texts\[1\]: a sentence has over 400 words"):
         list(hu.pipe(["a", "kutya " * 500]))
 
 

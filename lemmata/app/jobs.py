@@ -81,4 +81,5 @@ class Job:
                 for window, choices in zip(batch, results, strict=True):
                     found[window.sentence] += choices[window.own]
                     self.n_words[own[window.sentence]] += len(choices[window.own])
-            self._output += pipeline.write(items, map(pipeline.build, items, found))
+            found.reverse()  # so that each sentence's choices are freed before it is written
+            self._output += pipeline.write(items, (pipeline.build(x, found.pop()) for x in items))

@@ -122,11 +122,11 @@ def _sentence_json(sentence: Sentence) -> str:
     words = sentence.words
     if len(words) <= _JSON_WORDS:
         return to_json(sentence.to_dict()).decode()
-    parts = (
-        to_json([word.to_dict() for word in words[at : at + _JSON_WORDS]]).decode()[1:-1]
-        for at in range(0, len(words), _JSON_WORDS)
-    )
-    return f"{_sentence_json(replace(sentence, words=[]))[:-2]}{','.join(parts)}]}}"
+    data = bytearray(to_json(replace(sentence, words=[]).to_dict()).removesuffix(b"]}"))
+    for at in range(0, len(words), _JSON_WORDS):
+        data += to_json([word.to_dict() for word in words[at : at + _JSON_WORDS]])[1:-1] + b","
+    data[-1:] = b"]}"
+    return data.decode()
 
 
 def _document_comments(context: Context) -> Iterator[str]:

@@ -19,11 +19,11 @@ class Window(NamedTuple):
     own: slice  # of `forms`
 
 
-def check_length(forms: Sequence[str], name: str = "a sentence") -> None:
+def check_length(n_words: int) -> None:
     """Refuse a sentence whose result would take too much memory."""
-    if len(forms) > MAX_SENTENCE_WORDS:
+    if n_words > MAX_SENTENCE_WORDS:
         raise InputError(
-            f"{name} has over {MAX_SENTENCE_WORDS:,} words: part it with blank lines, "
+            f"a sentence has over {MAX_SENTENCE_WORDS:,} words: part it with blank lines, "
             "or take each line as a sentence"
         )
 
@@ -33,7 +33,7 @@ def windows(sentences: Iterable[Sequence[str]]) -> Iterator[Window]:
     step = WINDOW_WORDS - 2 * _CONTEXT_WORDS
     for at, forms in enumerate(sentences):
         if len(forms) > WINDOW_WORDS:
-            check_length(forms)
+            check_length(len(forms))
             for start in range(0, len(forms), step):
                 first = max(0, start - _CONTEXT_WORDS)
                 own = slice(start - first, start - first + step)

@@ -11,6 +11,7 @@ from lemmata.formats.normalization import HyphenatedForm
 from lemmata.formats.sentence import CorpusSentence
 from lemmata.lemmas.sources import Sources
 from lemmata.model.folder import ModelFolder
+from lemmata.runtime.windows import check_length
 from lemmata.text.chunker import Chunker, Voice
 from lemmata.text.classifier import WEIGHTS_FILE, Classifiers
 from lemmata.text.cleaning import CleanText
@@ -156,6 +157,7 @@ class Segmenter:
             used = 0
             if tokens.forms:
                 starts = self._chunker.starts(tokens, tokens.first_from(resume), voice)
+                check_length(len(tokens.forms) - max(starts, default=0))  # before more is held
                 if part is None:
                     yield from self._segments(tokens, [*starts, len(tokens.forms)], offset)
                     return
