@@ -47,11 +47,14 @@ class ParticleJoiner:
     ) -> frozenset[int]:
         """Set `full_lemma` on the verbs of these words, and return those that have a verb."""
         joined = set()
-        tags = [choice.ranking[0][0].tag for choice in choices]
+        tags: list[Tag] = []
         for at in particles:
-            is_tagged = self._roles(tags[at]).is_particle
-            if not (is_tagged or self._ends_clause(words, tags, at)) or self._is_idiom(words, at):
+            is_tagged = self._roles(choices[at].ranking[0][0].tag).is_particle
+            if not (is_tagged or self._ends_clause(words, choices, at)):  # as most prepositions
                 continue
+            if self._is_idiom(words, at):
+                continue
+            tags = tags or [choice.ranking[0][0].tag for choice in choices]
             particle = words[at].lemma.lower()
             for rank, verb_at in enumerate(self._candidates(words, tags, at)):
                 verb = words[verb_at]
@@ -67,8 +70,8 @@ class ParticleJoiner:
                     break
         return frozenset(joined)
 
-    def _ends_clause(self, words: Sequence[Word], tags: Sequence[Tag], at: int) -> bool:
-        if at + 1 == len(words) or self._roles(tags[at + 1]).ends_clause:
+    def _ends_clause(self, words: Sequence[Word], choices: Sequence[Choice], at: int) -> bool:
+        if at + 1 == len(words) or self._roles(choices[at + 1].ranking[0][0].tag).ends_clause:
             return True
         following = words[at + 1].form
         return not (following[0].isalnum() or following[0] in _OPENING_MARKS)
