@@ -177,6 +177,15 @@ def test_a_dev_set_is_scored_and_not_learnt(adapt, hmm_model, tmp_path):
     assert not analyzed(adapt.out, ["titok"])["titok"].known
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_file_that_is_given_as_dev_too_is_not_scored(cli, hmm_model, tmp_path):
+    file = tmp_path / "one.conllu"
+    file.write_text(toy.conllu([[("Moin", "_", "_", "ITJ", "_"), ("Leute", *"____")]]), "utf-8")
+    given = ["--train", file, "--dev", file, "--out", tmp_path / "new"]
+    assert cli("train", "--start-from", hmm_model, *given)[:2] == (0, "")
+    assert analyzed(tmp_path / "new", ["Moin", "Leute"])["Moin"].xpos == "ITJ"
+
+
 def test_training_goes_on_with_synthetic_data_and_counts_no_word_twice(adapt, crf_model, data):
     gold = (data / "train.conllu").read_text("utf-8")
     recipe = 'credits = ["Ours."]\n[crf]\nepochs = 1'

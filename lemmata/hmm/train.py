@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmata.formats.gold import GoldCorpus, GoldWord
+from lemmata.formats.gold import ANY_TAG, GoldCorpus, GoldWord
 from lemmata.hmm.states import BOUNDARY, States
 from lemmata.hmm.transitions import TRANSITIONS_FILE, Transitions, ngrams, totals
 from lemmata.lemmas.priors import initial_capitals
@@ -14,6 +14,7 @@ from lemmata.protocols import Start, TrainingRun
 
 _OWN_STATE_COUNT = 80  # a form that has a tag this often gets a state of its own for it
 _EM_ROUNDS = 20
+_OPEN = -1  # in place of the state of a word that is not annotated
 
 _Trigrams = Counter[tuple[int, int, int]]
 
@@ -47,7 +48,7 @@ def adapt_hmm(run: TrainingRun, start: Start) -> dict[str, bytes]:
         counts[tuple(trigram)] += count
     gold = _count(data.gold.sentences, states)
     extra = _count(data.synthetic.sentences() if data.synthetic else (), states)
-    scale = data.synthetic_weight * gold.total() / max(1, extra.total())
+    scale = data.synthetic_weight * data.gold.counts.total() / max(1, extra.total())
     for trigram in sorted(gold.keys() | extra.keys()):
         counts[trigram] += start.weight * gold[trigram] + scale * extra[trigram]
     new = Transitions(states, np.array(list(counts)), np.array(list(counts.values())), old.weights)
@@ -82,16 +83,18 @@ def _learn_states(corpus: GoldCorpus) -> States:
 
 
 def _count(sentences: Iterable[Sequence[GoldWord]], states: States) -> _Trigrams:
+    """Count the trigrams of the sentences whose tags are known, except across an open tag."""
     counts: _Trigrams = Counter()
     for words in sentences:
-        if all(word.tag in states.tag_ids for word in words):
+        if all(word.tag in states.tag_ids or word.tag == ANY_TAG for word in words):
             initials = initial_capitals([word.form for word in words])
             inner = (
-                states.of(w.form, w.tag, initial)
+                _OPEN if w.tag == ANY_TAG else states.of(w.form, w.tag, initial)
                 for w, initial in zip(words, initials, strict=True)
             )
             path = [BOUNDARY, BOUNDARY, *inner, BOUNDARY]
-            counts.update(zip(path, path[1:], path[2:], strict=False))
+            trigrams = zip(path, path[1:], path[2:], strict=False)
+            counts.update(trigram for trigram in trigrams if _OPEN not in trigram)
     return counts
 
 

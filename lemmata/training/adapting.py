@@ -63,6 +63,11 @@ def adapt(
     workspace = check_run(recipe, out, checkpoints, [synthetic])
     adapter = _Adapter(folder, recipe, hardware, synthetic)
     train_files, dev_files = split_files(train_paths, dev_paths)
+    if others := [f for f in train_files if f.resolve() not in map(Path.resolve, dev_files)]:
+        train_files = others
+    else:
+        logger.warning("--dev holds all of the training data, and is not used")
+        dev_files = []
     corrections, dev = (
         _read(files, encoding, adapter.teacher) for files in (train_files, dev_files)
     )
@@ -141,7 +146,8 @@ class _Adapter:
         for engine in recipe.engines:
             if adapt_engine := ENGINES[engine].adapt:
                 logger.info("adapting %s to %d words, with %d new tags", engine, n_words, n_new)
-                weight = data.synthetic_weight
+                # Only a network forgets. Counts are kept, and need no made-up sentences.
+                weight = data.synthetic_weight * ENGINES[engine].has_network
                 if self._synthetic:
                     weight = recipe.synthetic_weights.get(engine, recipe.synthetic_weight)
                 weighted = data._replace(
