@@ -169,6 +169,13 @@ def test_the_unmarked_words_of_the_page_do_not_outvote_a_correction(adapt, hmm_m
     assert analyzed(adapt.out)["kutya"].lemma == "eb"
 
 
+def test_a_large_dev_set_tunes_the_model(adapt, crf_model, data, monkeypatch):
+    monkeypatch.setattr(adapting, "_MIN_TUNING_WORDS", 100)
+    assert adapt(crf_model, corrections(), "--dev", data / "dev.conllu", recipe=QUICK).status == 0
+    # The dev set has `most` as the corrections do not, so the model may be less sure.
+    assert card(adapt.out)["tuning"]["crf"]["ceiling"] < card(crf_model)["tuning"]["crf"]["ceiling"]
+
+
 def test_a_dev_set_is_scored_and_not_learnt(adapt, hmm_model, tmp_path):
     dev = [[*words[:-1], ("titok", *toy.noun("titok", "Nom")[1:])] for words in corrections(4)]
     (tmp_path / "dev.conllu").write_text(toy.conllu(dev), "utf-8")

@@ -68,6 +68,7 @@ def adapt(
     else:
         logger.warning("--dev holds all of the training data, and is not used")
         dev_files = []
+    logger.info("analyzing the corrections with %s", folder.name)
     corrections, dev = (
         _read(files, encoding, adapter.teacher) for files in (train_files, dev_files)
     )
@@ -254,10 +255,10 @@ def _tune(card: Card, model: OpenModel, recipe: Recipe, dev: list[Corrected]) ->
     completer = Completer(analyzer)
     sentences = [
         [
-            completer.complete(word._replace(ranking=choice.ranking))
+            completer.complete(word._replace(ranking=[*choice.ranking, *word.ranking]))
             for word, choice in zip(sentence.words, choices, strict=True)
         ]
-        for sentence, choices in analyzer.choices(dev, lambda s: s.source.forms, ranked=True)
+        for sentence, choices in analyzer.choices(dev, lambda s: s.source.forms)
     ]
     for engine in reversed(recipe.engines):  # the parts before the whole
         if tune := ENGINES[engine].tune:

@@ -56,7 +56,7 @@ def _read_file(file: Path, encoding: str, analyzer: Analyzer) -> list[Corrected]
     sentences = list(read_corpus([file], encoding))
     has_marks = any(any(_marks(sentence)) for sentence in sentences)
     found = []
-    for sentence, choices in analyzer.choices(sentences, lambda s: s.forms, ranked=True):
+    for sentence, choices in analyzer.choices(sentences, lambda s: s.forms):
         words = []
         for form, given, choice, is_marked in zip(
             sentence.forms, sentence.analyses, choices, _marks(sentence), strict=True
@@ -64,17 +64,27 @@ def _read_file(file: Path, encoding: str, analyzer: Analyzer) -> list[Corrected]
             if has_marks and not is_marked and given == choice.ranking[0][0]:
                 given = Analysis(ABSENT, Tag(ABSENT, ABSENT, ABSENT))  # the model's own label
             lemma, *tag = (ANY if x == ABSENT else x for x in (given.lemma, *given.tag))
-            ranking = choice.ranking[:_N_RANKED]
+            ranking = choice.ranking
             words.append(
                 Correction(normalize(form), lemma and normalize(lemma), Tag(*tag), ranking)
             )
         found.append(Corrected(sentence, words))
+    # A whole ranking takes many times as long, and is needed only to replace the best analysis.
+    corrected = (s for s in found if any(_needs_ranking(word, analyzer) for word in s.words))
+    for (_, words), choices in analyzer.choices(corrected, lambda s: s.source.forms, ranked=True):
+        for at, choice in enumerate(choices):
+            words[at] = words[at]._replace(ranking=choice.ranking[:_N_RANKED])
     featureless = _featureless([word for sentence in found for word in sentence.words])
     for _, words in found:
         for at, word in enumerate(words):
             if word.tag.upos in featureless and not word.tag.feats:
                 words[at] = word._replace(tag=word.tag._replace(feats=ABSENT))
     return found
+
+
+def _needs_ranking(word: Correction, analyzer: Analyzer) -> bool:
+    is_confirmed = agrees(word.tag, word.guess.tag) and word.lemma in (ANY, word.guess.lemma)
+    return not is_confirmed and word.tag not in analyzer.corpus.tag_ids
 
 
 def _marks(sentence: CorpusSentence) -> Iterator[bool]:
