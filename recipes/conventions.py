@@ -15,6 +15,7 @@ _FOLD = Folding({})
 _CLASSES = {
     "NOUN": "NOUN",
     "ADJ": "ADJ",
+    "ADV": "ADV",
     "VERB": "VERB",
     "AUX": "VERB",
     "PRON": "PRON",
@@ -66,7 +67,7 @@ def mend_lemmas(
             if kind == "PRON":
                 is_wrong = lemma not in map(str.lower, lemmas)
             else:
-                is_inflected = lemma == form or (lemma, kind) in by_form
+                is_inflected = lemma.endswith(form) or (lemma, kind) in by_form
                 is_misspelt = _FOLD(lemma) in map(_FOLD, lemmas)
                 is_wrong = (
                     len(form) > 2

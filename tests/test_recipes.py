@@ -6,11 +6,13 @@ import sys
 import pytest
 import toy
 
-from recipes import treebank
+from recipes import conventions, homographs, treebank
+from recipes.de import dictionary as de_dictionary
 from recipes.de import mending, verbs
 from recipes.de import prepare as de
-from recipes.hu import convert_nerkor
+from recipes.hu import convert_nerkor, pronouns
 from recipes.hu import prepare as hu
+from recipes.pt import dictionary as pt_dictionary
 from recipes.pt import prepare as pt
 from recipes.treebank import FEATS, FORM, LEMMA, UPOS, XPOS
 
@@ -175,3 +177,43 @@ def test_nerkor_is_converted_and_mended(tmp_path, monkeypatch):
     assert [s.comments for s in test] == [["# sent_id = news/a-1"], ["# sent_id = news/c-1"]]
     tags = [(row[UPOS], row[XPOS]) for row in train[0].rows]
     assert tags == [("PUNCT", "[Punct]"), ("PUNCT", "[Hyph:Dash]"), ("NOUN", "[/N][Nom]")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("Fluß", "Fluss"), ("daß", "dass"), ("Tip", "Tipp"), ("Fuß", "Fuß"), ("heißen", "heißen")],
+)
+def test_german_lemmas_are_in_todays_spelling(old, new):
+    assert de_dictionary.reformed(old) == new
+
+
+@pytest.mark.parametrize(("old", "new"), [("idéia", "ideia"), ("vôo", "voo"), ("herói", "herói")])
+def test_portuguese_lemmas_are_in_todays_spelling(old, new):
+    assert pt_dictionary.reformed(old) == new
+
+
+def test_a_corpus_lemma_gives_way_only_where_the_dictionary_shows_it_wrong(corpus):
+    sentences = corpus("dich dich PRON PPER _; Äpfel Äpfel NOUN NN _; Daten Daten NOUN NN _")
+    entries = [("dich", "du", "PRON"), ("Äpfel", "Apfel", "NOUN"), ("Daten", "Datum", "NOUN")]
+    entries += [("Daten", "Daten", "NOUN")]
+    conventions.mend_lemmas(sentences, entries, de_dictionary.own_lemma)
+    assert [row[LEMMA] for row in treebank.words(sentences[0])] == ["du", "Apfel", "Daten"]
+
+
+def test_hungarian_pronouns_get_the_lemma_of_their_person(corpus):
+    [sentence] = corpus("velünk vele PRON [/N|Pro][Ins][1Pl] _; azt az PRON [/Det|Pro][Acc] _")
+    assert list(map(pronouns.own_lemma, treebank.words(sentence))) == ["mi", "az"]
+
+
+def test_a_homograph_is_taught_in_the_places_of_its_verbs_clear_forms(corpus):
+    finite = "VERB _ Mood=Ind|VerbForm=Fin"
+    sentences = corpus(
+        *[f"vamos ir {finite}; embora embora ADV _ _"] * 10,
+        *[f"somos ser {finite}; bons bom ADJ _ _"] * 10,
+        *[f"fomos ser {finite}; lá lá ADV _ _"] * 2,
+    )
+    pairs = [("vamos", "ir"), ("somos", "ser"), ("fomos", "ir"), ("fomos", "ser")]
+    verbs = homographs.verbs_of((*pair, "VERB Mood=Ind VerbForm=Fin") for pair in pairs)
+    made = map(treebank.words, homographs.made(sentences, verbs))
+    found = {(after[FORM], verb[LEMMA]) for verb, after in made if verb[FORM] == "fomos"}
+    assert found == {("embora", "ir"), ("bons", "ser")}

@@ -39,6 +39,7 @@ _NEVER_BARE = re.compile(
     "((?:er|sech|näch|ig|hundert|tausend)st|(?:zwei|drit|vier|fünf|sieb|sieben|ach|neun|zehn|elf"
     "|zwölf|letz)t|^(?:inn|äuß|ob|unt|vord|hint|and|besond|mittl)er)e$"
 )
+_WEAK_VERB = re.compile("(?:(|ab|an|auf|aus|ein|mit|nach|um|vor|zu|zurück)ge)?(.{3,}?)e?t(?:en?)?")
 
 # A lemma, its category, and its forms. Case and number are left to the tagger.
 PRONOUNS = {
@@ -103,14 +104,24 @@ def entries(lexicons: Path) -> Iterator[Listed]:
         if ours := converted(tags):
             category, *parts = ours.split()
             lemma = _NEVER_BARE.sub(r"\1", lemma) if category == "ADJ" else lemma
-            merged[form, lemma if category == "PROPN" else reformed(lemma), category].update(parts)
+            merged[
+                form, lemma if category == "PROPN" and "ß" in form else reformed(lemma), category
+            ].update(parts)
             if tags.startswith("SUB:NOM"):
                 (singulars if ":SIN" in tags else plurals)[reformed(lemma)].add(reformed(form))
-    # Morphy files `Attitüde` under `Attitude`. It also makes up a singular for `Pocken`.
+    # Morphy files `Attitüde` under `Attitude`. A variant spelling is no wrong one.
     merged = conventions.under_own_singular(merged, plurals | singulars)
-    nouns = {form for form, _, category in merged if category == "NOUN"}
-    for form, lemma, tags in treebank.read_table(lexicons / "de-nouns.tsv.xz"):
-        if form not in nouns and " " not in lemma:
+    nouns = list(treebank.read_table(lexicons / "de-nouns.tsv.xz"))
+    wiktionary = {lemma for _, lemma, _ in nouns}
+    plural_only = wiktionary - {lemma for _, lemma, tags in nouns if "Sing" in tags}
+    for form, lemma, category in list(merged):  # Morphy makes up a singular for `Pocken`
+        if category == "NOUN" and form in plural_only and lemma not in wiktionary:
+            del merged[form, lemma, category]
+    morphy = {form for form, _, category in merged if category == "NOUN"}
+    for form, lemma, tags in nouns:
+        # Wiktionary has `Beamter` for the lemma `Beamte`.
+        is_new = form not in morphy or (form, lemma.removesuffix("r"), "NOUN") not in merged
+        if is_new and " " not in lemma:
             features = (feature.split("=") for feature in tags.split("|")[1:])
             parts = (f"{name}={value}" for name, values in features for value in values.split(","))
             merged[form, reformed(lemma), "NOUN"].update(parts)
@@ -120,28 +131,41 @@ def entries(lexicons: Path) -> Iterator[Listed]:
 
 
 def own_lemma(row: Row) -> str:
-    """Return a word's lemma in today's spelling, unless it is a name; the dative `ihr` is `sie`."""
+    """Return a word's lemma in today's spelling, which a name keeps from its form."""
     if row[FORM].lower() == "ihr" and row[XPOS] == "PPER" and "Case=Dat" in row[FEATS]:
         return "sie"
     if row[LEMMA] == "d" and row[UPOS] in ("PRON", "DET"):
         return "der"
-    return row[LEMMA] if row[UPOS] == "PROPN" else reformed(row[LEMMA])
+    return row[LEMMA] if row[UPOS] == "PROPN" and "ß" in row[FORM] else reformed(row[LEMMA])
 
 
 def mend_unlemmatized(sentences: list[CorpusSentence], entries: list[Listed]) -> None:
-    """Give a lemma to the compounds and adjectives that the training file leaves inflected."""
+    """Lemmatize the compounds, adjectives and verbs that the training file leaves inflected."""
     lemmas = {lemma.lower() for _, lemma, _ in entries}
-    plurals = defaultdict(set)
+    plurals, verbs = defaultdict(set), defaultdict(set)
     for form, lemma, tags in entries:
         if tags.startswith("NOUN") and "Number=Plur" in tags:
             plurals[form.lower()].add(lemma.lower())
+        elif tags.startswith("VERB"):
+            verbs[form].add(lemma)
     for row in (row for sentence in sentences for row in treebank.words(sentence)):
         form = row[FORM]
         if form != row[LEMMA] or form.lower() in lemmas:
             continue
         if row[XPOS] == "ADJA" and form.islower():
             row[LEMMA] = re.sub("e[mnrs]?$", "", form)
+        elif row[UPOS] == "VERB" and (lemma := _by_head(form.lower(), verbs)):
+            row[LEMMA] = lemma
+        elif row[UPOS] == "VERB" and (weak := _WEAK_VERB.fullmatch(form.lower())):
+            particle, stem = weak[1] or "", weak[2]
+            row[LEMMA] = particle + stem + ("n" if re.search("[^i]e[lr]$", stem) else "en")
         elif row[UPOS] == "NOUN" and "Number=Plur" in row[FEATS]:
-            cut = next((at for at in range(3, len(form) - 3) if form[at:] in plurals), None)
-            if cut and len(heads := plurals[form[cut:]]) == 1:
-                row[LEMMA] = form[:cut] + min(heads)
+            row[LEMMA] = _by_head(form, plurals) or form
+
+
+def _by_head(form: str, heads: dict[str, set[str]]) -> str | None:
+    """Return a form's lemma by the longest of `heads` that it ends in, if that has just one."""
+    cut = next((at for at in range(2, len(form) - 3) if form[at:] in heads), None)
+    if not cut or form[:cut] == "ge" or len(heads[form[cut:]]) > 1:
+        return None
+    return form[:cut] + min(heads[form[cut:]])

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from lemmata.formats.sentence import CorpusSentence
 from lemmata.formats.tags import format_feats
-from recipes import treebank
-from recipes.de import verbs
+from recipes import conventions, treebank
+from recipes.de import dictionary, verbs
 from recipes.de.mending import mend
 from recipes.treebank import FEATS, FORM, LEMMA, UPOS, XPOS, Listed, Row
 
@@ -22,6 +22,7 @@ _INFINITIVE = re.compile(r"[a-zäöüß]{2,}(en|eln|ern)")
 
 
 def verb_lemmas(sentences: list[CorpusSentence], lexicons: Path) -> set[str]:
+    """Return the verbs of the corpus and of UniMorph that can be conjugated."""
     rows = (row for sentence in sentences for row in treebank.words(sentence))
     seen = {row[LEMMA] for row in rows if row[UPOS] == "VERB" and row[LEMMA] != row[FORM]}
     sample = treebank.read_table(lexicons / "de-unimorph-sample.tsv.xz")
@@ -30,6 +31,7 @@ def verb_lemmas(sentences: list[CorpusSentence], lexicons: Path) -> set[str]:
 
 
 def table(lexicons: Path, lemmas: set[str]) -> Iterator[Listed]:
+    """Yield the nouns and verbs that `mend` goes by."""
     for form, lemma, tags in treebank.read_table(lexicons / "de-nouns.tsv.xz"):
         yield form, lemma, tags.replace("|", " ", 1)
     for lemma in lemmas:
@@ -39,7 +41,7 @@ def table(lexicons: Path, lemmas: set[str]) -> Iterator[Listed]:
 
 
 def pronoun_clauses(sentence: CorpusSentence) -> Iterator[tuple[int, int]]:
-    """The places of a subject pronoun and of the finite verb beside it."""
+    """Yield the places of a subject pronoun and of the finite verb beside it."""
     rows = treebank.words(sentence)
     if sum("VerbForm=Fin" in row[FEATS] for row in rows) > 2 or "sich" in sentence.forms:
         return
@@ -50,7 +52,7 @@ def pronoun_clauses(sentence: CorpusSentence) -> Iterator[tuple[int, int]]:
 
 
 def persons(sentences: list[CorpusSentence], rng: random.Random) -> Iterator[CorpusSentence]:
-    """Clauses put into the first or second person; some become questions, some orders."""
+    """Yield clauses put into the first or second person; some become questions, some orders."""
     simple = sorted(verbs.STRONG)
     places = [(s, *place) for s in sentences for place in pronoun_clauses(s)]
     for number, (original, subject_at, verb_at) in enumerate(rng.choices(places, k=N_PERSONS)):
@@ -86,7 +88,7 @@ def persons(sentences: list[CorpusSentence], rng: random.Random) -> Iterator[Cor
 
 
 def ordinals(sentences: list[CorpusSentence], rng: random.Random) -> Iterator[CorpusSentence]:
-    """`zweiten` becomes `17.`"""
+    """Yield sentences in which `zweiten` has become `17.`"""
     places = [
         (sentence, at)
         for sentence in sentences
@@ -102,7 +104,7 @@ def ordinals(sentences: list[CorpusSentence], rng: random.Random) -> Iterator[Co
 
 
 def compounds(sentences: list[CorpusSentence], rng: random.Random) -> Iterator[CorpusSentence]:
-    """Nouns get another noun in front: joined, or with a hyphen, at which GSD would split."""
+    """Yield sentences in which a noun has another in front, joined or with a hyphen."""
     nouns: defaultdict[str, list[tuple[CorpusSentence, int]]] = defaultdict(list)
     for sentence in sentences:
         for at, row in enumerate(treebank.words(sentence)):
@@ -120,6 +122,7 @@ def compounds(sentences: list[CorpusSentence], rng: random.Random) -> Iterator[C
 
 
 def main() -> None:
+    """Write the files that training takes."""
     if len(sys.argv) != 4:
         sys.exit(__doc__)
     train, lexicons, out = map(Path, sys.argv[1:])
@@ -129,7 +132,11 @@ def main() -> None:
     short = [sentence for sentence in sentences if len(sentence.forms) <= MAX_WORDS]
     rng = random.Random(1)
     made = [variant for make in (persons, ordinals, compounds) for variant in make(short, rng)]
-    treebank.write_corpus(out / "train.conllu", [*sentences, *made])
+    sentences += made
+    entries = list(dictionary.entries(lexicons))
+    conventions.mend_lemmas(sentences, entries, dictionary.own_lemma)
+    dictionary.mend_unlemmatized(sentences, entries)
+    treebank.write_corpus(out / "train.conllu", sentences)
     treebank.write_table(out / "table.tsv", entries)
 
 

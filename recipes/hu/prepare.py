@@ -1,4 +1,4 @@
-"""Makes Hungarian sentences by rule: python -m recipes.hu.prepare TRAIN LEXICONS OUT"""
+"""Makes the Hungarian training data: python -m recipes.hu.prepare TRAIN LEXICONS OUT"""
 
 import random
 import sys
@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lemmata.formats.sentence import CorpusSentence
-from recipes import treebank
+from recipes import conventions, treebank
+from recipes.hu import pronouns
 from recipes.treebank import FEATS, FORM, LEMMA, XPOS, Listed
 
 N_VARIANTS = 3000
@@ -23,6 +24,7 @@ SUBJECTS = {"1Sg": "én", "2Sg": "te", "1Pl": "mi", "2Pl": "ti"}
 
 
 def listed_verbs(lexicons: Path) -> Iterator[Listed]:
+    """Yield UniMorph's finite verbs, with emMorph's tags."""
     for form, lemma, tags in treebank.read_table(lexicons / "hu-unimorph-sample.tsv.xz"):
         parts = tags.split(";")
         if len(parts) == 6 and (tense := TENSES.get(";".join(parts[1:3]))):
@@ -31,7 +33,7 @@ def listed_verbs(lexicons: Path) -> Iterator[Listed]:
 
 
 def verb_forms(sentences: list[CorpusSentence], entries: list[Listed]) -> dict[str, list[Listed]]:
-    """By their XPOS, forms of the first and second person."""
+    """Return the forms of the first and second person, by their XPOS."""
     found = set(entries)
     for row in (row for sentence in sentences for row in treebank.words(sentence)):
         for old, new in SECOND_PLURAL.get(row[XPOS], {}).items():
@@ -46,14 +48,14 @@ def verb_forms(sentences: list[CorpusSentence], entries: list[Listed]) -> dict[s
 
 
 def variants(sentences: list[CorpusSentence], entries: list[Listed]) -> Iterator[CorpusSentence]:
-    """A first or second person verb gives way to another, with the same definiteness."""
+    """Yield sentences in which a verb of the first or second person has given way to another."""
     rng = random.Random(1)
     forms = verb_forms(sentences, entries)
     rows = [row for sentence in sentences for row in treebank.words(sentence)]
     usual = {
         tag[XPOS - 3]: tag for tag, _ in Counter(tuple(r[3:6]) for r in rows).most_common()[::-1]
     }
-    pronouns = {row[FORM]: row for row in rows if row[XPOS].endswith(("Sg][Nom]", "Pl][Nom]"))}
+    subjects = {row[FORM]: row for row in rows if row[XPOS].endswith(("Sg][Nom]", "Pl][Nom]"))}
     places = [
         (sentence, at)
         for sentence in sentences
@@ -70,17 +72,21 @@ def variants(sentences: list[CorpusSentence], entries: list[Listed]) -> Iterator
         treebank.replace_word(verb, *rng.choice(forms[xpos])[:2])
         verb[3 : FEATS + 1] = usual[xpos]
         for row in words:
-            if row[FORM].lower() == old and row[XPOS] == pronouns[old][XPOS]:
+            if row[FORM].lower() == old and row[XPOS] == subjects[old][XPOS]:
                 treebank.replace_word(row, new, new)
-                row[3 : FEATS + 1] = pronouns[new][3 : FEATS + 1]
+                row[3 : FEATS + 1] = subjects[new][3 : FEATS + 1]
         yield sentence
 
 
 def main() -> None:
+    """Write the files that training takes."""
     if len(sys.argv) != 4:
         sys.exit(__doc__)
     train, lexicons, out = map(Path, sys.argv[1:])
-    made = variants(treebank.read(train), list(listed_verbs(lexicons)))
+    sentences = treebank.read(train)
+    conventions.mend_lemmas(sentences, [], pronouns.own_lemma)
+    treebank.write_corpus(out / "train.conllu", sentences)
+    made = variants(sentences, list(listed_verbs(lexicons)))
     treebank.write_corpus(out / "synthetic" / "persons.conllu", made)
 
 

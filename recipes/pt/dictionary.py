@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from lemmata.lemmas.folding import Folding
 from recipes import conventions, treebank
 from recipes.treebank import LEMMA, UPOS, Listed, Row
 
@@ -23,6 +24,10 @@ PARTS = {
     "SUPER": "Degree=Abs", "INF": "VerbForm=Inf", "PTPST": "VerbForm=Part", "GRD": "VerbForm=Ger",
 }  # fmt: skip
 _BEFORE_CLITIC = {"ar": "á", "er": "ê", "or": "ô", "ôr": "ô", "az": "á", "ez": "ê", "ôs": "ô"}
+# The accents that the agreement of 1990 took off: `idéia`, `esteróide`, `vôo`, `lêem`, `lingüiça`.
+_DROPPED_ACCENT = re.compile("[éó](?=i[^aeiou]?[aeo][sm]?$)|ô(?=os?$)|ê(?=em$)|(?<=[gq])ü")
+_REGIONAL = re.compile(r"\w+[éêóô](?=[mn][aeiou])")
+_FOLD = Folding({})
 
 # A lemma, its category, and its forms.
 PRONOUNS = {
@@ -65,6 +70,11 @@ CHAT = {
 }
 
 
+def reformed(word: str) -> str:
+    """Return a word without the accents that it no longer has."""
+    return _DROPPED_ACCENT.sub(lambda found: _FOLD(found[0]), word)
+
+
 @cache
 def converted(tags: str) -> str | None:
     """Return MorphoBr's tag in Bosque's words, or None for a diminutive or an augmentative.
@@ -91,7 +101,14 @@ def entries(lexicons: Path) -> Iterator[Listed]:
     for form, lemma, tags in treebank.read_table(lexicons / "pt-morphobr.tsv.xz"):
         if ours := converted(tags):
             category, *parts = ours.split()
-            merged[form, lemma, category].update(parts)
+            lemma = reformed(lemma)
+            if regional := _REGIONAL.match(form):  # `eslovênio` is no form of `eslovénio`
+                start = regional[0]
+                lemma = (
+                    start + lemma[len(start) :] if _FOLD(lemma).startswith(_FOLD(start)) else lemma
+                )
+            for spelling in {form, reformed(form)}:
+                merged[spelling, lemma, category].update(parts)
             if category == "VERB" and (stem := before_clitic(form, ours)):
                 merged[stem, lemma, category].update(parts)
     listed = {(form, category) for form, _, category in merged}
@@ -99,7 +116,8 @@ def entries(lexicons: Path) -> Iterator[Listed]:
         category, *parts = tags.split("|")
         is_wanted = category in ("NOUN", "ADV", "INTJ") and "Abbr=Yes" not in parts
         if is_wanted and (form, category) not in listed:
-            merged[form, lemma, category].update(parts)
+            for spelling in {form, reformed(form)}:
+                merged[spelling, reformed(lemma), category].update(parts)
     feminines = defaultdict(set)
     for (form, lemma, category), parts in merged.items():
         if category == "NOUN" and parts >= {"Gender=Fem", "Number=Sing"}:
@@ -112,10 +130,8 @@ def entries(lexicons: Path) -> Iterator[Listed]:
 
 
 def own_lemma(row: Row) -> str:
-    """Return the masculine singular for the pronouns and articles whose forms are ambiguous."""
+    """Return a word's lemma in today's spelling; a pronoun's is its masculine singular."""
+    if row[UPOS] not in ("PRON", "DET"):
+        return row[LEMMA] if row[UPOS] == "PROPN" else reformed(row[LEMMA])
     paradigms = dict.fromkeys(("ela", "eles", "elas", "eles/elas"), "ele") | {"a": "o", "os": "o"}
-    return (
-        paradigms.get(row[LEMMA].lower(), row[LEMMA])
-        if row[UPOS] in ("PRON", "DET")
-        else row[LEMMA]
-    )
+    return paradigms.get(row[LEMMA].lower(), row[LEMMA])

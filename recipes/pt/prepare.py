@@ -8,7 +8,8 @@ from pathlib import Path
 
 from lemmata.formats.sentence import CorpusSentence
 from lemmata.formats.tags import format_feats
-from recipes import treebank
+from recipes import conventions, treebank
+from recipes.pt import dictionary
 from recipes.treebank import FEATS, FORM, LEMMA, UPOS, Listed, Row
 
 N_VARIANTS = 700
@@ -43,6 +44,7 @@ SUBJECT_ODDS = [3, 5, 3, 1]
 
 
 def converted(tags: str) -> str | None:
+    """Return a verb's or an adjective's tag in Bosque's words."""
     head, *parts = tags.replace("+", ";").split(";")
     feats = {name: value for part in parts for name, value in PARTS.get(part, {}).items()}
     if head == "A":
@@ -55,6 +57,7 @@ def converted(tags: str) -> str | None:
 
 
 def table(lexicons: Path) -> Iterator[Listed]:
+    """Yield the forms that `mend` and `variants` go by."""
     for form, lemma, tags in treebank.read_table(lexicons / "pt-portilexicon.tsv.xz"):
         yield form, lemma, tags.replace("|", " ", 1)
     for name in ("pt-morphobr-verbs-adjectives", "pt-unimorph-sample"):
@@ -64,7 +67,7 @@ def table(lexicons: Path) -> Iterator[Listed]:
 
 
 def mend(sentences: list[CorpusSentence], entries: list[Listed]) -> None:
-    """A verb's lemma that is no infinitive becomes the one that its form usually has."""
+    """Replace a verb's lemma that is no infinitive by the one that its form usually has."""
     verbs = [r for s in sentences for r in treebank.words(s) if r[UPOS] in ("VERB", "AUX")]
     usual = treebank.commonest_lemmas(row for row in verbs if row[LEMMA].endswith("r"))
     listed = {form: lemma for form, lemma, tags in entries if tags.startswith("VERB")}
@@ -75,7 +78,7 @@ def mend(sentences: list[CorpusSentence], entries: list[Listed]) -> None:
 
 
 def own_verbs(sentence: CorpusSentence) -> Iterator[tuple[int, int | None]]:
-    """Finite verbs whose subject is a pronoun just before them, or is left out."""
+    """Yield the finite verbs whose subject is a pronoun just before them, or is left out."""
     free = treebank.free_words(sentence)
     for at, row in free.items():
         before = at - 1 - (at - 1 in free and free[at - 1][LEMMA] == "não")
@@ -85,7 +88,7 @@ def own_verbs(sentence: CorpusSentence) -> Iterator[tuple[int, int | None]]:
 
 
 def variants(sentences: list[CorpusSentence], entries: list[Listed]) -> Iterator[CorpusSentence]:
-    """Sentences with a verb put into the first or second person."""
+    """Yield sentences with a verb put into the first or second person."""
     rng = random.Random(1)
     forms: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for form, lemma, tags in entries:
@@ -111,12 +114,16 @@ def variants(sentences: list[CorpusSentence], entries: list[Listed]) -> Iterator
 
 
 def main() -> None:
+    """Write the files that training takes."""
     if len(sys.argv) != 4:
         sys.exit(__doc__)
     train, lexicons, out = map(Path, sys.argv[1:])
     sentences, entries = treebank.read(train), list(table(lexicons))
     mend(sentences, entries)
-    treebank.write_corpus(out / "train.conllu", [*sentences, *variants(sentences, entries)])
+    sentences += list(variants(sentences, entries))
+    entries = list(dictionary.entries(lexicons))
+    conventions.mend_lemmas(sentences, entries, dictionary.own_lemma)
+    treebank.write_corpus(out / "train.conllu", sentences)
     treebank.write_table(out / "table.tsv", entries)
 
 
