@@ -137,7 +137,7 @@ class Sentence:
         for at, word in enumerate(self.words):
             lemma = word.full_lemma
             if (lemma.isalnum() or _is_term(lemma)) and at not in particles:
-                terms.append(lemma.lower())
+                terms.append(lemma.replace("İ", "i").lower())  # which would add a second dot
                 if parts:
                     terms += map(str.lower, word.parts)
         return terms

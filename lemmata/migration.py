@@ -13,15 +13,20 @@ from lemmata.lemmas.train.records import DictionaryWriter
 from lemmata.model.folder import FORMAT, ModelFolder
 from lemmata.text import migration as text
 
+HASHED_TABLE_FILE = "lemmas/hashed_table.npz"  # in a model that was adapted from one of format 1
+
 
 def migrated(folder: ModelFolder) -> tuple[ModelFolder, Dictionary | None]:
     """Return the folder with today's files, and its dictionary if that is in none of them.
 
     It gets the default weights of the ranker, and the built-in rules of its language.
     """
-    if folder.card.format == FORMAT:
-        return folder, None
     fold = Folding({})
+    if folder.card.format == FORMAT:
+        if not folder.has(HASHED_TABLE_FILE):
+            return folder, None
+        empty = Dictionary(folder.map(DICTIONARY_FILE), fold)
+        return folder, HashedTable(empty, folder.read(HASHED_TABLE_FILE))
     files = text.migrated_files(folder) | {
         CORPUS_FILE: folder.read("dictionary.json.xz"),
         DICTIONARY_FILE: DictionaryWriter(fold).to_bytes(),

@@ -112,6 +112,7 @@ def test_a_model_of_format_1_becomes_a_whole_one_that_can_be_adapted_again(adapt
     again = [[("Hurrá", "hurrá", "INTJ", "[/Inj]", "_"), *toy.hungarian(1, 6)[0]]]
     assert adapt(first, again, recipe=QUICK).status == 0
     assert adapting.HASHED_TABLE_FILE in card(adapt.out)["files"]
+    assert lemmata.load(adapt.out).lemmatizer.sources.dictionary.has_words
     words = analyzed(adapt.out, ["Hurrá", *TEXT])
     assert (words["Hurrá"].upos, words[":-)"].upos) == ("INTJ", "SYM")
 

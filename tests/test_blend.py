@@ -21,7 +21,7 @@ def fitted(seq2seq_accuracy, max_rescored=1.0, n_words=1500):
     favoured = [at if rng.random() < seq2seq_accuracy else 1 - at for at in right]
     drafts = [Choice([(RIVALS[0], p), (RIVALS[1], 1 - p)], True) for p in confidences]
 
-    def log_probabilities(questions):
+    def log_probabilities(questions, whole):
         picks = (favoured[int(forms[position])] for forms, position, _ in questions)
         return [[math.log(0.9 if at == pick else 0.1) for at in (0, 1)] for pick in picks]
 

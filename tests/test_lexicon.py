@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lemmata
+from lemmata.formats.table import Entry, Table
 from lemmata.lemmas.edits import learn_edit
 
 WORDS = st.text("abeÄäg-", min_size=1, max_size=10)
@@ -124,3 +125,29 @@ def test_a_table_saved_from_a_spreadsheet(hmm_model, tmp_path):
     )
     words = lemmata.load(hmm_model, lexicon=lexicon).analyze('Kutya " IPHONE').words
     assert [word.lemma for word in words] == ["eb", "idéző", "tel"]
+
+
+@pytest.mark.parametrize("model", ["hmm_model", "crf_model", "seq2seq_model"])
+def test_an_entry_sets_the_tags_of_an_unknown_form(request, model):
+    entries = [("blöki", "kutya", "adv"), ("vár", "kastély", "ADJ")]
+    words = (
+        lemmata.load(request.getfixturevalue(model), lexicon=entries).analyze("A blöki vár.").words
+    )
+    assert (words[1].lemma, words[1].upos) == ("kutya", "ADV")
+    assert words[2].lemma == "vár" and words[2].upos != "ADJ"  # which the corpus knows better
+
+
+def test_an_entry_that_can_never_apply_is_refused(hmm_model, tmp_path):
+    with pytest.raises(lemmata.InputError, match=r"table\.tsv, line 2.*NOMEN"):
+        lemmata.load(hmm_model, lexicon=table(tmp_path, "eb\tkutya", "blöki\tkutya\tNOMEN"))
+
+
+def test_many_entries_for_a_form_are_compared_once_for_each_tag(hu, monkeypatch):
+    tags = [tag.xpos for tag in hu.corpus.tags if tag.upos == "NOUN"]
+    entries = [("vár", f"x{n}", xpos) for n, xpos in enumerate(list(dict.fromkeys(tags))[50:150])]
+    analyzer, calls, matches = hu.with_lexicon(Table.of_entries(entries)), [], Entry.matches
+    monkeypatch.setattr(Entry, "matches", lambda *given: calls.append(1) or matches(*given))
+    analyzer.analyze("A vár vár.")
+    once = len(calls)
+    analyzer.analyze("A vár vár. " * 50)
+    assert 0 < once == len(calls)

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import toy
 
 import lemmata
 from lemmata.formats.synthetic import SyntheticCorpus
@@ -27,7 +28,7 @@ def test_the_documented_shape(hu):
         "feats": {"Case": "Acc", "Number": "Sing"},
         "start": 0,
         "end": 6,
-        "known": bool(hu.corpus.lookup("Hangot")),
+        "known": False,
     }
     assert (document["model"], document["engine"]) == ("hu", "hybrid")
 
@@ -89,3 +90,10 @@ def test_synth_output_of_format_1_still_opens():
 def test_a_headline_in_capitals(hu):
     words = hu.analyze("A MINISZTER ALÁÍRTA A SZERZŐDÉSEKET.").words
     assert [word.lemma for word in words[1:5]] == ["miniszter", "aláír", "a", "szerződés"]
+
+
+def test_known_says_whether_the_training_corpus_has_the_form(crf_model, seq2seq_model, hmm_model):
+    seen = sorted({word[0] for sentence in toy.hungarian(300, 1) for word in sentence})[:20]
+    for model in (crf_model, seq2seq_model, hmm_model):
+        words = lemmata.load(model).analyze_tokens([seen, ["kajszit", "zongorákkal"]]).words
+        assert [word.known for word in words] == [True] * len(seen) + [False] * 2

@@ -109,3 +109,24 @@ def test_a_corrupt_file_with_a_matching_checksum_gets_one_line(
     refusal = cli("analyze", "--model", model, "--text", "A vár vár.").refusal()
     assert "damaged" in refusal
     assert name.split("/")[1] in refusal
+
+
+@pytest.mark.parametrize(
+    "name", ["corpus.json.xz", "dictionary.marisa", "labels.npz", "settings.json"]
+)
+@pytest.mark.parametrize("length", [0, 40])
+def test_a_cut_file_of_the_lemmatizer_is_an_error(cli, hmm_model, tmp_path, name, length):
+    model = shutil.copytree(hmm_model, tmp_path / "m")
+    path = model / "lemmas" / name
+    path.write_bytes(path.read_bytes()[:length])
+    card = json.loads((model / "model.json").read_text())
+    card["files"][f"lemmas/{name}"] = hashlib.sha256(path.read_bytes()).hexdigest()
+    (model / "model.json").write_text(json.dumps(card))
+    assert "damaged" in cli("analyze", "--model", model, "--text", "A vár vár.").refusal()
+
+
+def test_a_pipe_in_place_of_a_file_is_an_error(cli, hmm_model, tmp_path):
+    model = shutil.copytree(hmm_model, tmp_path / "m")
+    (model / "lemmas/corpus.json.xz").unlink()
+    os.mkfifo(model / "lemmas/corpus.json.xz")
+    assert "regular file" in cli("analyze", "--model", model, "--text", "A vár vár.").refusal()

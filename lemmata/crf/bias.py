@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lemmata.crf.chain import FORBIDDEN, Floats, Ints
 from lemmata.crf.labels import Labels
 from lemmata.lemmas.advice import TAG_ODDS
+from lemmata.lemmas.cache import FormCache
 from lemmata.lemmas.casing import NAME
 from lemmata.lemmas.lemmatizer import Lemmatizer
-from lemmata.lemmas.priors import QUOTES
 
+_N_CACHED = 1 << 13
 _UNLISTED = 0.02  # the share of a category that the dictionary does not have for a form
 
 
@@ -35,30 +37,45 @@ class FormBiases:
     """Works out a form's scores: from the dictionary, an analyser's table and the restriction."""
 
     def __init__(self, lemmatizer: Lemmatizer, labels: Labels, by_rules: bool) -> None:
-        self._priors, self._sources, self._by_rules = (
-            lemmatizer.priors,
-            lemmatizer.sources,
-            by_rules,
-        )
+        self._priors, self._sources = lemmatizer.priors, lemmatizer.sources
+        self._by_rules = by_rules
         self._categories = labels.category.values
         self._sizes = np.bincount(self._categories)
         self._names = list(lemmatizer.corpus.tags_of)  # in the order of the categories' numbers
+        self._label_shares = lru_cache(_N_CACHED)(self._shares_of_label)
+        self._odds = lru_cache(_N_CACHED)(self._odds_of_labels)
+        # The log-odds of a form's categories, from all that is known of it without a sentence.
+        self.alone = FormCache(self._odds_alone, _N_CACHED)
 
-    def of_categories(self, form: str) -> list[float] | None:
+    def of_categories(self, form: str) -> Floats | None:
         """Return the dictionary's log-odds for the categories of a form that the corpus lacks."""
         if not (readings := self._sources.weighted_readings(form)):
             return None
-        shares = [
-            sum([weight * math.exp(meaning.categories[name]) for _, meaning, weight in readings])
-            for name in self._names
-        ]
-        if NAME in self._names and not form.islower():  # any word may be a name too
-            shares[self._names.index(NAME)] = max(shares)
-        return [math.log(share + _UNLISTED) for share in shares]
+        weights = tuple([(reading.label, round(weight, 1)) for reading, _, weight in readings])
+        return self._odds(weights, form.islower())
+
+    def _odds_of_labels(self, weights: tuple[tuple[str, float], ...], is_lower: bool) -> Floats:
+        shares: Any = sum(weight * self._label_shares(label) for label, weight in weights)
+        if NAME in self._names and not is_lower:  # any word may be a name too
+            shares[self._names.index(NAME)] = shares.max()
+        odds: Floats = np.log(shares + _UNLISTED)
+        return odds
+
+    def _shares_of_label(self, label: str) -> Any:
+        categories = self._sources.labels.meaning(label).categories
+        return np.exp([categories[name] for name in self._names])
+
+    def _odds_alone(self, form: str) -> Floats:
+        shares = self._priors.of[form, True].shares
+        by_category = np.bincount(
+            self._categories[list(shares)], list(shares.values()), len(self._sizes)
+        )
+        odds: Floats = np.log(by_category + _UNLISTED)
+        return odds
 
     def of_tags(self, form: str) -> Bias | None:
         """Return the scores of single tags, which few forms have."""
-        if self._by_rules or (form in QUOTES and self._priors.quote_tag is not None):
+        if self._by_rules or (not form.isalnum() and self._priors.fixed_tags(form)):
             return self._bias(list(self._priors.of[form, False].shares), 0.0, FORBIDDEN)
         advice = self._sources.advice
         favoured = advice.tags(form) if advice else None

@@ -91,7 +91,7 @@ class FormVectors:
         for row, form in enumerate(forms, first):
             if self._corpus.rows(form):
                 table.is_known[row] = True
-            elif not isinstance(form, Variants) and (odds := self._biases.of_categories(form)):
+            elif (odds := self._biases.of_categories(form)) is not None:
                 table.category_odds[row] = odds
             if bias := self._biases.of_tags(form):
                 table.biases[row], table.is_biased[row] = bias, True

@@ -27,8 +27,9 @@ from lemmata.runtime.weights import WEIGHTS_NAME, load_vectors
 TABLES_NAME = "tables.npz"
 MIN_PROBABILITY = 0.05  # of the tags that are worked out for every word
 _MIN_ALTERNATIVE = 1e-4
-_UNBEATABLE = 0.5
+VERBS = ("VERB", "AUX")
 _MIN_FILL = 0.7  # of its place in a padded batch, for a sentence
+_MAX_QUERY_WORDS = 3  # the network has seen few such sentences, so the words' own odds count too
 _FIRST = itemgetter(0)
 
 
@@ -64,12 +65,15 @@ class CrfEngine:
         context: Context | None = None,
     ) -> None:
         self.lemmatizer, self._tags = lemmatizer, lemmatizer.corpus.tags
+        self._is_verb = np.array([tag.upos in VERBS for tag in self._tags])
         labels = Labels(self._tags)
         transitions = load_vectors(weights, "transitions.")
         tagger = Tagger if settings.labels == "tags" else FeatureTagger
         self._tagger_at = partial(tagger, runner, settings, labels, transitions)
         self.calibrate(calibration)
-        biases = FormBiases(lemmatizer, labels, by_rules=settings.restriction == "rules")
+        self._biases = biases = FormBiases(
+            lemmatizer, labels, by_rules=settings.restriction == "rules"
+        )
         self._forms = FormVectors(runner, tables, lemmatizer.corpus, biases, settings.width)
         self._runner = runner
         self._context = context or Context()
@@ -105,9 +109,9 @@ class CrfEngine:
     ) -> list[Choice]:
         """Return a choice for each word, in order.
 
-        `ranked` or not, a word gets all the lemmas of its best tag. If its confidence is under
-        `threshold`, it also gets the tags that are `rival_ratio` times as likely, and have
-        `MIN_PROBABILITY`.
+        `ranked` or not, a verb whose best tag has several lemmas gets all of its tags that have
+        `MIN_PROBABILITY`. A word whose confidence is under `threshold` gets those of them that are
+        `rival_ratio` times as likely, and any other those that could win.
         """
         forms = list(chain.from_iterable(sentences))
         if not forms:
@@ -133,9 +137,12 @@ class CrfEngine:
         analyses = map(tuple.__new__, repeat(Analysis), zip(lemmas, tags, strict=True))
         rankings: list[Any] = list(zip(zip(analyses, confidences.tolist(), strict=True)))
 
-        is_listed = (confidences < max(threshold, _UNBEATABLE))[places]
-        is_listed &= probabilities >= rival_ratio * confidences[places]
-        is_listed[best] |= best_shares < 1
+        ratios = np.where(confidences < threshold, rival_ratio, 1.0)
+        is_listed = probabilities >= (ratios * confidences)[places]
+        is_listed |= ((best_shares < 1) & self._is_verb[tag_ids[best]])[places]
+        # Most words have no rival, and keep the ranking that they have.
+        has_rival = np.bincount(places, is_listed) > 1
+        is_listed &= (has_rival | (best_shares < 1))[places]
         listed = slice(None) if ranked else is_listed.nonzero()[0]
         likely_tags: dict[int, list[tuple[int, float]]] = {}
         for place, *tag in zip(
@@ -170,6 +177,10 @@ class CrfEngine:
             context = self._context.inputs([sentences[index] for index in batch])
             states, scores = self._runner.run("read", table.vectors(ids), lengths[batch], *context)
             listed = self._calibration.dictionary_weight * table.category_odds.take(ids, axis=0)
+            for column in np.flatnonzero(lengths[batch] <= _MAX_QUERY_WORDS).tolist():
+                forms = sentences[batch[column]]
+                odds = np.array(list(map(self._biases.alone.__getitem__, forms)))
+                listed[: len(forms), column] = odds * self._calibration.query_weight / len(forms)
             biased = (table.is_biased[ids] & mask).ravel().nonzero()[0].tolist()
             biases = {place: table.biases[ids.item(place)] for place in biased}
             encoded = Encoded(states, self._runner.to_numpy(scores) + listed, mask, biases)

@@ -3,13 +3,13 @@
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from operator import itemgetter
 from typing import ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from lemmata.crf.engine import MIN_PROBABILITY, CrfEngine
+from lemmata.crf.engine import MIN_PROBABILITY, VERBS, CrfEngine
 from lemmata.document import Analysis, Choice
 from lemmata.nmt.engine import Rivals, Seq2SeqEngine
 from lemmata.protocols import Resources
@@ -38,6 +38,8 @@ class Blend(BaseModel):
     threshold: float = Field(0.75, ge=0, le=1)
     crf_weight: float = Field(0.8, ge=0)
     seq2seq_weight: float = Field(0.3, ge=0)
+    # Between the lemmas of a homograph, which crf cannot tell apart, as `fomos` of `ir` and `ser`.
+    homograph_weight: float = Field(0.6, ge=0)
 
 
 class Rescoring(NamedTuple):
@@ -46,12 +48,14 @@ class Rescoring(NamedTuple):
     place: int
     rivals: list[tuple[Analysis, float]]  # the start of the draft's ranking
     log_probabilities: list[float]  # by seq2seq
+    is_homograph: bool = False
 
     def blended(self, blend: Blend) -> list[tuple[Analysis, float]]:
         """Share out anew among the rivals the probability that they had together."""
         analyses, drafted = zip(*self.rivals, strict=True)
+        weight = blend.homograph_weight if self.is_homograph else blend.seq2seq_weight
         scores = [
-            blend.crf_weight * math.log(first) + blend.seq2seq_weight * second
+            blend.crf_weight * math.log(first) + weight * second
             for first, second in zip(drafted, self.log_probabilities, strict=True)
         ]
         return list(zip(analyses, softmax(scores, sum(drafted)), strict=True))
@@ -85,17 +89,50 @@ class HybridEngine:
     def draft(
         self, sentences: Sequence[Sequence[str]], threshold: float, ranked: bool = False
     ) -> tuple[list[Choice], list[Rescoring]]:
-        """Return the crf's choices, and both opinions of those less sure than `threshold`."""
+        """Return the crf's choices, and both opinions of those that are in doubt.
+
+        Those are the homographs, and the words that are less sure than `threshold`.
+        """
         choices = self.crf.analyze(sentences, ranked, threshold, _MIN_RIVAL_RATIO)
         starts = list(accumulate(map(len, sentences), initial=0))
-        rivals, words = {}, []
-        for place in [at for at, choice in enumerate(choices) if choice.ranking[0][1] < threshold]:
+        forms = list(chain.from_iterable(sentences))
+        doubts: dict[bool, list[tuple[int, list[tuple[Analysis, float]], Rivals]]]
+        doubts = {False: [], True: []}  # by whether the word is a homograph
+        for place in [at for at, choice in enumerate(choices) if len(choice.ranking) > 1]:
             ranking = choices[place].ranking
-            least = max(MIN_PROBABILITY, _MIN_RIVAL_RATIO * ranking[0][1])
+            if is_homograph := self._is_homograph(forms[place], ranking):
+                least = MIN_PROBABILITY
+            elif ranking[0][1] < threshold:
+                least = max(MIN_PROBABILITY, _MIN_RIVAL_RATIO * ranking[0][1])
+            else:
+                continue
             if len(close := [pair for pair in ranking[:_MAX_RIVALS] if pair[1] >= least]) > 1:
                 sentence = bisect_right(starts, place) - 1
                 analyses = [analysis for analysis, _ in close]
-                words.append(Rivals(sentences[sentence], place - starts[sentence], analyses))
-                rivals[place] = close
-        opinions = self.seq2seq.log_probabilities(words)
-        return choices, list(map(Rescoring, rivals, rivals.values(), opinions))
+                word = Rivals(sentences[sentence], place - starts[sentence], analyses)
+                doubts[is_homograph].append((place, close, word))
+        rescorings = []
+        for is_homograph, words in doubts.items():
+            # A homograph's tag counts too: `ser` is common, but seldom as a full verb.
+            opinions = self.seq2seq.log_probabilities([word for *_, word in words], is_homograph)
+            rescorings += [
+                Rescoring(place, close, logs, is_homograph)
+                for (place, close, _), logs in zip(words, opinions, strict=True)
+            ]
+        return choices, rescorings
+
+    def _is_homograph(self, form: str, ranking: Sequence[tuple[Analysis, float]]) -> bool:
+        """Tell whether the dictionary has a form as two verbs, and its draft as both.
+
+        It looks only at what every draft has, `ranked` or not, so that both get the same result.
+        """
+        (lemma, tag), _ = ranking[0]
+        if tag.upos not in VERBS:
+            return False
+        lemmatizer = self.crf.lemmatizer
+        rivals = (analysis for analysis, p in ranking[1:_MAX_RIVALS] if p >= MIN_PROBABILITY)
+        return (
+            any(rival.lemma != lemma and rival.tag.upos in VERBS for rival in rivals)
+            and lemmatizer.lemmas[form, lemmatizer.corpus.tag_ids[tag]][0][1] < 1
+            and len({reading.lemma for reading, _ in lemmatizer.sources.readings[form.lower()]}) > 1
+        )

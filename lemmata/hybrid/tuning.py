@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any
 
@@ -24,7 +24,8 @@ logger = logging.getLogger(__name__)
 def choose_blend(engine: HybridEngine, dev: GoldCorpus, settings: Mapping[str, Any]) -> Blend:
     """Give the engine the weights and the threshold that do best on the dev set."""
     sentences, gold = dev.sample(_MAX_WORDS)
-    _, rescorings = engine.draft(sentences, _THRESHOLDS[-1])
+    _, drafts = engine.draft(sentences, _THRESHOLDS[-1])
+    rescorings = [rescoring for rescoring in drafts if not rescoring.is_homograph]
     if len(rescorings) < _MIN_RESCORINGS:
         return Blend()
 
@@ -33,7 +34,12 @@ def choose_blend(engine: HybridEngine, dev: GoldCorpus, settings: Mapping[str, A
 
     most = settings["hybrid"].max_rescored * len(gold)
     thresholds = [t for t in _THRESHOLDS if len(under(t)) <= most] or [0.0]
-    blend = _likeliest_weights(under(thresholds[-1]) or rescorings, gold)
+    pairs = product(_WEIGHTS[1:], _WEIGHTS)
+    crf_weight, weight = _likeliest(pairs, under(thresholds[-1]) or rescorings, gold)
+    blend = Blend(crf_weight=crf_weight, seq2seq_weight=weight)
+    if len(homographs := [r for r in drafts if r.is_homograph]) >= _MIN_RESCORINGS:
+        _, weight = _likeliest(product([crf_weight], _WEIGHTS), homographs, gold)
+        blend = blend.model_copy(update={"homograph_weight": weight})
 
     def gain(threshold: float) -> int:
         return sum(
@@ -54,12 +60,14 @@ def choose_blend(engine: HybridEngine, dev: GoldCorpus, settings: Mapping[str, A
     return engine.blend
 
 
-def _likeliest_weights(rescorings: Sequence[Rescoring], gold: Sequence[Analysis]) -> Blend:
-    """Return the weights under which the right analyses are likeliest, where they are rivals."""
+def _likeliest(
+    pairs: Iterable[tuple[float, float]], rescorings: Sequence[Rescoring], gold: Sequence[Analysis]
+) -> tuple[float, float]:
+    """Return the pair of weights under which the right rivals are likeliest."""
     # [rescorings, rivals, the two opinions]; a missing rival is hopeless under any weights.
     opinions = np.full((len(rescorings), max(len(d.rivals) for d in rescorings), 2), -1e4)
     right = np.zeros(opinions.shape[:2], dtype=bool)
-    for row, (place, rivals, log_probabilities) in enumerate(rescorings):
+    for row, (place, rivals, log_probabilities, _) in enumerate(rescorings):
         for column, (analysis, drafted) in enumerate(rivals):
             opinions[row, column] = math.log(drafted), log_probabilities[column]
             right[row, column] = analysis == gold[place]
@@ -68,5 +76,4 @@ def _likeliest_weights(rescorings: Sequence[Rescoring], gold: Sequence[Analysis]
         scores = opinions @ weights
         return float((scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))[right].sum())
 
-    crf_weight, seq2seq_weight = max(product(_WEIGHTS[1:], _WEIGHTS), key=log_likelihood)
-    return Blend(crf_weight=crf_weight, seq2seq_weight=seq2seq_weight)
+    return max(pairs, key=log_likelihood)

@@ -39,7 +39,7 @@ def shape(form: str) -> str:
 
 
 def _key(form: str) -> str:
-    return shape(form) + form[::-1]
+    return ("a" if form[0].islower() else shape(form)) + form[::-1]
 
 
 class CorpusWords:
@@ -64,6 +64,7 @@ class CorpusWords:
         self.edits = list(edits)
         # Tuples and dicts of strings and numbers, which the garbage collector need not walk.
         self._keys: tuple[str, ...] = tuple(map(_key, columns["form"]))
+        self._first_rows = dict(zip(self._keys[::-1], range(len(self._keys))[::-1], strict=True))
         self.known_lemmas = dict(zip(columns["lemma"], columns["lemma"], strict=True))
         self._lemmas: tuple[str, ...] = tuple(map(self.known_lemmas.__getitem__, columns["lemma"]))
         self._tag_ids: tuple[int, ...] = tuple(columns["tag"])
@@ -155,7 +156,8 @@ class CorpusWords:
     def rows(self, form: str) -> tuple[Row, ...]:
         """Return the form's rows, commonest first."""
         key, keys = _key(form), self._keys
-        row = bisect_left(keys, key)
+        if (row := self._first_rows.get(key)) is None:
+            return ()
         found: list[Row] = []
         while row < len(keys) and keys[row] == key:
             found.append((self._lemmas[row], self._tag_ids[row], self._counts[row]))
@@ -183,12 +185,15 @@ class CorpusWords:
     def edits_of(self, tag_ids: Collection[int]) -> tuple[list[int], list[int]]:
         """Return the rows that have one of these tags, and each one's index into `edits`."""
         tags, edits = self._rule_columns
-        rows = np.flatnonzero(np.isin(tags, list(tag_ids)))
+        is_wanted = np.zeros(len(self.tags), dtype=bool)
+        is_wanted[list(tag_ids)] = True
+        rows = np.flatnonzero(is_wanted[tags])
         return rows.tolist(), edits[rows].tolist()
 
-    def tag_counts(self) -> NDArray[np.float64]:
-        """Return how often the corpus has each tag."""
-        return np.bincount(self._tag_ids, self._counts, len(self.tags)).astype(np.float64)
+    def tag_counts(self, distinct: bool = False) -> NDArray[np.float64]:
+        """Return how many words, or `distinct` words, have each tag."""
+        weights = None if distinct else self._counts
+        return np.bincount(self._tag_ids, weights, len(self.tags)).astype(np.float64)
 
     def form_and_lemma(self, row: int) -> tuple[str, str]:
         """Return the words of a row."""

@@ -27,7 +27,7 @@ SPELLING = "v"  # of a form with accents that only the corpus has
 FREQUENCY = "f"  # a lemma in lower case; then log2 of its count in raw text, plus one
 
 KEPT = "+"  # in a label, marks what is said of an affix that stays in the lemma
-_DROPPED = "-prefix"  # a part of the label where the lemma loses a prefix
+_DROPPED_PREFIX, _DROPPED_INFIX = "-prefix", "-infix"  # in a label, mark what the lemma loses
 _N_CACHED = 1 << 13
 
 
@@ -67,7 +67,7 @@ class Dictionary:
         self._stems = lru_cache(_N_CACHED)(self._read_stems)
         self._endings = lru_cache(_N_CACHED)(self._read_endings)
         self._infixes = lru_cache(_N_CACHED)(self._read_infixes)
-        self._prefixes = lru_cache(_N_CACHED)(lambda key: self._records(PREFIX, key))
+        self._prefixes = lru_cache(_N_CACHED)(self._read_prefixes)
         self._paradigm = lru_cache(_N_CACHED)(self._read_paradigm)
         self._variants = lru_cache(_N_CACHED)(self._look_up)
 
@@ -97,18 +97,25 @@ class Dictionary:
         return {lemma: int(value) for lemma, _, value in records if value}
 
     def _look_up(self, key: str) -> tuple[Reading, ...]:
-        found = [reading for reading, _ in self._unprefixed(key)]
+        plain = list(self._unprefixed(key))
+        found = [reading for reading, _ in plain]
         for prefix in self._trie.prefixes(PREFIX + key) if self._has_prefixes else ():
-            for head, group, label, replaced in self._prefixes(prefix[1:]):
-                spelling, cut = self._spelled(head, prefix[1:]), len(replaced)
-                rest = self.fold(replaced) + key[len(prefix) - 1 :]
-                for (form, lemma, inner), groups in self._unprefixed(rest):
-                    if group in groups[0] or group in groups[1]:
-                        form = spelling + form[cut:]
-                        found.append(Reading(form, lemma, f"{inner} {label} {_DROPPED}"))
-                        if not lemma.startswith(spelling) or rest.startswith(prefix[1:]):
-                            lemma = spelling + lemma[cut:]
-                        found.append(Reading(form, lemma, f"{inner} {kept(label)}"))
+            for replaced, by_group in self._prefixes(prefix[1:]).items():
+                cut, rest = len(replaced), self.fold(replaced) + key[len(prefix) - 1 :]
+                # The commonest prefix only puts a small letter for a name's capital.
+                for (form, lemma, inner), groups in (
+                    plain if rest == key else self._unprefixed(rest)
+                ):
+                    for group in sorted(by_group.keys() & (groups[0] | groups[1])):
+                        for start, label in by_group[group]:
+                            is_new = not lemma.startswith(start) or rest.startswith(prefix[1:])
+                            whole, spelling = start + lemma[cut:], start + form[cut:]
+                            found += (
+                                Reading(spelling, lemma, f"{inner} {label} {_DROPPED_PREFIX}"),
+                                Reading(
+                                    spelling, whole if is_new else lemma, f"{inner} {kept(label)}"
+                                ),
+                            )
         return tuple(found)
 
     def _unprefixed(self, key: str) -> Iterator[tuple[Reading, tuple[frozenset[str], ...]]]:
@@ -116,7 +123,7 @@ class Dictionary:
         trie = self._trie
         for start in trie.prefixes(STEM + key):
             rest = key[len(start) - 1 :]
-            if ENDING + rest in trie:
+            if has_ending := ENDING + rest in trie:
                 endings = self._endings(rest)
                 for stem in self._stems(start):
                     for group in endings.keys() & stem.groups:
@@ -125,7 +132,8 @@ class Dictionary:
                             reading = Reading(stem.spelling + ending, stem.lemma, label)
                             yield reading, (stem.groups, stem.groups)
             for middle in trie.prefixes(INFIX + rest) if self._has_infixes else ():
-                if ENDING + (last := rest[len(middle) - 1 :]) in trie:
+                last = rest[len(middle) - 1 :]
+                if has_ending if last == rest else ENDING + last in trie:
                     yield from self._infixed(start, middle, self._endings(last))
 
     def _infixed(
@@ -140,7 +148,7 @@ class Dictionary:
                         for ending, label in endings[second]:
                             form = stem.spelling + infix.spelling + ending
                             groups = stem.groups, infix.groups
-                            inflected = f"{stem.label} {infix.label} {label}"
+                            inflected = f"{stem.label} {infix.label} {label} {_DROPPED_INFIX}"
                             yield Reading(form, stem.lemma, inflected), groups
                             derived = f"{kept(infix.label)} {label}"
                             yield Reading(form, stem.spelling + infix.lemma, derived), groups
@@ -166,6 +174,14 @@ class Dictionary:
             infix = self._morph(middle[1:], head, *rest)._replace(label=label)
             by_group.setdefault(group, []).append(infix)
         return by_group
+
+    def _read_prefixes(self, key: str) -> dict[str, dict[str, list[tuple[str, str]]]]:
+        """Return the prefixes by what they replace of a stem, and then by their group."""
+        found: dict[str, dict[str, list[tuple[str, str]]]] = {}
+        for head, group, label, replaced in self._records(PREFIX, key):
+            by_group = found.setdefault(replaced, {})
+            by_group.setdefault(group, []).append((self._spelled(head, key), label))
+        return found
 
     def _read_endings(self, key: str) -> dict[str, list[tuple[str, str]]]:
         by_group: dict[str, list[tuple[str, str]]] = {}

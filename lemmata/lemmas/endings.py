@@ -17,13 +17,15 @@ _NEGLIGIBLE = 1e-3
 # Most edits give non-words, so a tag is likelier by these factors if its edit gives a lemma that...
 _SAME_CATEGORY_ODDS = 60.0  # is known in that category (for each of its forms),
 _KNOWN_ODDS = 2.0  # or is known at all.
+_MIN_TAG_ROWS = 5  # a rarer tag takes the edits of its whole category
+_UNINFLECTED_SHARE = 0.95
 _N_CACHED = 1 << 13
 
 TagShares = dict[int, float]
 
 
 class EditGuesser:
-    """Gives the edits that a form may take, among the rows of some tags."""
+    """Gives the edits that a form may take with a tag."""
 
     def __init__(self, corpus: CorpusWords) -> None:
         self._corpus = corpus
@@ -32,10 +34,19 @@ class EditGuesser:
         for edit, n in corpus.edit_counts.items():
             self.n_rows[edit and edit.caseless()] += n
         self._rows = cache(corpus.edits_of)
+        self.is_uninflected = cache(self._keeps_forms)  # whether a tag's forms are their lemmas
         self._commonest = lru_cache(_N_CACHED)(self._commonest_edits)
 
-    def edits(self, endings: list[range], tag_ids: tuple[int, ...]) -> dict[Edit, float]:
-        """Return the probabilities of edits for a form with these `neighbourhoods`."""
+    def _keeps_forms(self, tag_id: int) -> bool:
+        edits = self._rows((tag_id,))[1]
+        n_kept = sum(n for number, n in Counter(edits).items() if self._caseless[number] == Edit())
+        return n_kept >= _UNINFLECTED_SHARE * (len(edits) + 1)
+
+    def edits(self, endings: list[range], tag_id: int) -> dict[Edit, float]:
+        """Return the probabilities of edits for a form with these `neighbourhoods` and this tag."""
+        tag_ids: tuple[int, ...] = (tag_id,)
+        if len(self._rows(tag_ids)[0]) < _MIN_TAG_ROWS:
+            tag_ids = self._corpus.tags_of[self._corpus.categories[tag_id]]
         rows, _ = self._rows(tag_ids)
         parts = [(bisect_left(rows, r.start), bisect_left(rows, r.stop)) for r in reversed(endings)]
         shares: dict[Edit, float] = {}

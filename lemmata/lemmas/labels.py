@@ -1,6 +1,7 @@
 """What a dictionary's labels mean in the model's own tags. `train` learns it from the corpus."""
 
 import io
+import math
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
@@ -13,8 +14,9 @@ from lemmata.formats.table import tag_parts
 from lemmata.formats.tags import category
 
 LABELS_FILE = "lemmas/labels.npz"
+UNLISTED = "?"  # the label of a word that the dictionary lacks
 _SAME_PART = 4.0  # what a part counts for, before any learning, with the tags that have it too
-_N_CACHED = 2048
+_N_CACHED = 4096
 
 Matrix = NDArray[np.float32]
 
@@ -39,6 +41,7 @@ class LabelModel:
         self.tags = tags
         self.parts = {part: row for row, part in enumerate(parts, 1)}
         self.weights = weights
+        self.right = lru_cache(4 * _N_CACHED)(self._right)  # as in `meaning`, but quicker
         self.meaning = lru_cache(_N_CACHED)(self._meaning)
 
     @cached_property
@@ -94,14 +97,16 @@ class LabelModel:
         scores: Matrix = _SAME_PART * self.membership[shared].sum(axis=0)
         return scores
 
+    def _right(self, label: str) -> float:
+        if self.weights is None:
+            return 0.0
+        return -math.log1p(math.exp(min(-sum(self.weights[self.rows(label), -1].tolist()), 30)))
+
     def _meaning(self, label: str) -> Meaning:
-        rows = self.rows(label)
-        scores = self._by_tag[rows].sum(axis=0) + self.prior(label)
-        odds = 0.0 if self.weights is None else -self.weights[rows, -1].sum()
-        right = float(-np.logaddexp(0, odds))
+        scores = self._by_tag[self.rows(label)].sum(axis=0) + self.prior(label)
         shares = np.exp(scores - scores.max()) + 1e-12
         shares /= shares.sum()
         names, numbers = self._categories
         by_category = np.log(np.bincount(numbers, shares) + 1e-30).tolist()
         tags = np.log(shares + 1e-30).astype(np.float16)
-        return Meaning(tags, dict(zip(names, by_category, strict=True)), right)
+        return Meaning(tags, dict(zip(names, by_category, strict=True)), self.right(label))

@@ -18,7 +18,7 @@ from lemmata.lemmas.folding import Folding
 from lemmata.lemmas.labels import LABELS_FILE, LabelModel
 from lemmata.lemmas.priors import TagPriors
 from lemmata.lemmas.ranker import DEFAULT_WEIGHTS, Evidence, Lemmas, rank, ranked
-from lemmata.lemmas.sources import Sources
+from lemmata.lemmas.sources import MIN_CATEGORY, Sources
 from lemmata.lemmas.speller import Speller
 from lemmata.lemmas.variants import Variants
 from lemmata.model.folder import ModelFolder
@@ -32,7 +32,9 @@ _PROBABILITY = itemgetter(1)
 STAGES = (
     (steps.opaque,),
     (steps.in_corpus, steps.in_dictionary, steps.in_analyser),
-    (steps.suffix_after_hyphen, steps.known_head, steps.edit_to_known_lemma),
+    (steps.uninflected,),
+    (steps.suffix_after_hyphen, steps.known_head),
+    (steps.edit_to_known_lemma,),
     (steps.productive_edit,),
 )
 
@@ -44,7 +46,7 @@ class LemmatizerSettings(BaseModel):
 
     plain_letters: dict[str, str] = {}  # for `Folding`
     weights: dict[str, float] = DEFAULT_WEIGHTS
-    # The corpus's forms that the dictionary has another likely lemma for, as `ir` for `fomos`.
+    # The corpus's forms that the dictionary has another lemma for, as `ir` for `fomos`.
     contested: list[str] = []
 
 
@@ -58,7 +60,9 @@ def proposals(sources: Sources, form: str, tag_id: int) -> dict[str, Evidence]:
             break
     if len(query.proposals) > 1:
         steps.describe(query)
-    if has_own_capitals(form) and (query.is_name or not form.isupper()):  # `NASA`, `iPhone`
+    # A new name keeps its capitals (`Mercury`), and so does `NASA` or `iPhone`.
+    is_new_name = query.is_name and form[0].isupper() and not query.is_seen
+    if is_new_name or (has_own_capitals(form) and (query.is_name or not form.isupper())):
         return {as_written(lemma, form): e for lemma, e in reversed(query.proposals.items())}
     return query.proposals
 
@@ -128,20 +132,38 @@ class Lemmatizer:
         form, tag_id = key
         if isinstance(form, Variants):
             return self._of_variants(form, tag_id)
-        # Most words have one lemma in the corpus and no rival, and need not go through the steps.
-        rows = self.corpus.rows(form)
-        if rows and not (self.sources.advice or form in self._contested or has_own_capitals(form)):
-            categories = self.corpus.categories
-            lemmas = {lemma for lemma, tag, _ in rows if categories[tag] == categories[tag_id]}
-            if len(lemmas) == 1 and any(tag == tag_id for _, tag, _ in rows) and form[0] != "#":
-                return ((lemmas.pop(), 1.0),)
+        if lemma := self._only_lemma(form, self.corpus.categories[tag_id]):
+            return ((lemma, 1.0),)
         return rank(proposals(self.sources, form, tag_id), self._weights)
+
+    def _only_lemma(self, form: str, category: str) -> str | None:
+        """Return a form's lemma if it has no rival. Most words are thus spared the steps."""
+        sources, categories = self.sources, self.corpus.categories
+        is_special = form[0] in "#@" or category == steps.AUXILIARY or has_own_capitals(form)
+        if is_special or sources.advice or form in self._contested:
+            return None
+        if rows := self.corpus.rows(form):
+            lemmas = {lemma for lemma, tag, _ in rows if categories[tag] == category}
+            return lemmas.pop() if len(lemmas) == 1 else None
+        lower = form.lower()
+        if category == NAME or not form.isalpha() or (lower != form and self.corpus.rows(lower)):
+            return None
+        readings = sources.readings[lower]
+        if len({reading.lemma for reading, _ in readings}) != 1:
+            return None
+        reading, meaning = readings[0]
+        if meaning.categories[category] <= MIN_CATEGORY or reading.spelling != form:
+            return None
+        return sources.casing.cased(reading.lemma, form, category, is_listed=True)
 
     def _of_variants(self, form: Variants, tag_id: int) -> Lemmas:
         """Weigh each spelling's lemmas by how well the spelling suits the tag."""
         categories = self.corpus.categories
         if form.name and categories[tag_id] == NAME:
             return self.lemmas[form.name, tag_id]
+        lower = form.lower()
+        if {spelling for spelling, _ in form.shares} == {lower, lower.capitalize()}:
+            return self.lemmas[self.sources.casing.usual(lower, categories[tag_id]), tag_id]
         weights: dict[str, float] = {}
         for spelling, share in form.shares:
             tags = self.priors.of[spelling, False].shares

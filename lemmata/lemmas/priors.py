@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import regex
 
 from lemmata.document import ABSENT
 from lemmata.lemmas.cache import FormCache
 from lemmata.lemmas.casing import with_fewer_capitals
 from lemmata.lemmas.corpus import CorpusWords, shape
 from lemmata.lemmas.endings import TagGuesser, TagShares, normalized
+from lemmata.lemmas.labels import UNLISTED
 from lemmata.lemmas.sources import Sources
 from lemmata.lemmas.variants import Variants
 
@@ -29,6 +32,7 @@ _MIN_SHARE = 1e-4
 _MIN_SEEN_SHARE = 5e-3  # rarer tags of a seen form are mostly slips of annotation
 _MISSED = 0.04  # of a form's tags are not among its priors, over one more than the form's count
 
+_EMOJI = regex.compile(r"\p{Extended_Pictographic}|\p{Regional_Indicator}")
 _OPENS_SENTENCE = re.compile(r"[:.!?…\"'„“«»‘‚(–—-]+|``")
 
 
@@ -62,13 +66,25 @@ class TagPriors:
         self.of = FormCache(self._priors, n_cached)
         self._sources = sources
         self._guesser = TagGuesser(corpus)
-        # Whichever quotation marks the corpus has, all of them are punctuation.
-        marks = (tag for form in (*QUOTES, "(", ",", ".") for tag in self._punctuation_tags(form))
-        self.quote_tag = next(marks, None)
+        marks = map(self._punctuation_tags, (*QUOTES, "(", ",", "."))
+        self._quote_tags = next(filter(None, marks), [])
+        self._symbol_tags = list(corpus.tags_of.get("SYM", ()))[:1]
+
+    def fixed_tags(self, form: str) -> list[int]:
+        """Return the tags of a quotation mark or an emoji, which a corpus may never have seen."""
+        if form in QUOTES:
+            return self._punctuation_tags(form) or self._quote_tags
+        return self._symbol_tags if _EMOJI.match(form) and not self.corpus.rows(form) else []
+
+    @cached_property
+    def _n_rows(self) -> list[float]:
+        n_rows: list[float] = self.corpus.tag_counts(distinct=True).tolist()
+        return n_rows
 
     def _punctuation_tags(self, form: str) -> list[int]:
-        tags = self.corpus.tags
-        return [tag for _, tag, _ in self.corpus.rows(form) if tags[tag].upos in ("PUNCT", ABSENT)]
+        """Return a mark's two commonest, since one may open and the other close."""
+        tags, seen = self.corpus.tags, dict.fromkeys(tag for _, tag, _ in self.corpus.rows(form))
+        return [tag for tag in seen if tags[tag].upos in ("PUNCT", ABSENT)][:2]
 
     def _priors(self, key: tuple[str, bool]) -> Priors:
         form, initial = key
@@ -78,8 +94,8 @@ class TagPriors:
         if isinstance(form, Variants):
             for spelling, share in form.shares:
                 _add(weights, self.of[spelling, initial].shares, share)
-        elif form in QUOTES and self.quote_tag is not None:
-            weights[next(iter(self._punctuation_tags(form)), self.quote_tag)] = 1.0
+        elif fixed := self.fixed_tags(form):
+            weights = dict.fromkeys(fixed, 1.0)
         else:
             for _, tag_id, count in rows:
                 weights[tag_id] = weights.get(tag_id, 0.0) + count
@@ -113,9 +129,19 @@ class TagPriors:
         return normalized(guesses) or self._guesser.by_shape(form)
 
     def _listed(self, form: str, by_ending: TagShares) -> TagShares:
-        """Return the tags that the dictionary has for this very spelling, weighed by its ending."""
-        readings = self._sources.weighted_readings(form) if self._sources else []
+        """Return the tags that the dictionary has for this very spelling, weighed by its ending.
+
+        That it lacks a word says something too: a full one has nearly every verb, but few names.
+        """
+        if not self._sources:
+            return {}
+        readings = self._sources.weighted_readings(form)
         rows = [w * np.exp(m.tags, dtype=np.float32) for r, m, w in readings if r.spelling == form]
+        if not readings and UNLISTED in self._sources.labels.parts:
+            unlisted = np.exp(self._sources.labels.meaning(UNLISTED).tags, dtype=np.float32)
+            return normalized(
+                {n: p * unlisted.item(n) / (self._n_rows[n] + 1) for n, p in by_ending.items()}
+            )
         if not rows:
             return {}
         shares = sum(rows[1:], rows[0])

@@ -10,40 +10,21 @@ Lemmas = tuple[tuple[str, float], ...]  # likeliest first, each with its probabi
 
 _MIN_SHARE = 0.004
 
-# `steps` says what each feature means. A corpus that is too small to fit them, and a model of
-# format 1, get these: the means of the weights that were fitted for the bundled models.
+# `steps` says what each feature means. Fitting begins at these, and a model of format 1 has them.
+# They are rounded from fits to the bundled models' corpora, with and without their dictionaries.
 DEFAULT_WEIGHTS: Evidence = {
-    "advised": 8.0,
-    "edit in category": 0.6,
-    "edit in tag": 0.3,
-    "edit share": 0.7,
-    "head": 1.5,
-    "head after word": -0.1,
-    "head length": 0.1,
-    "head with tag": 0.4,
-    "kept": 1.0,
-    "kept attested": 0.1,
-    "kept name": 1.5,
-    "lemma begins alike": -1.7,
-    "lemma in corpus": 0.5,
-    "lemma is form": -0.8,
-    "lemma listed": 0.6,
-    "lemma's forms": 0.4,
-    "lemma's frequency": 0.2,
-    "listed": 1.1,
-    "listed and right": 1.7,
-    "listed as name": -0.2,
-    "listed in category": -0.1,
-    "listed in this case": 1.9,
-    "listed with other tags": 3.1,
-    "listed with tag": 0.8,
-    "new word": -1.3,
-    "seen": 1.8,
-    "seen in another category": 1.7,
-    "seen often": 1.2,
-    "seen share": -0.1,
-    "seen with tag": 1.3,
-}
+    "advised": 12.0,
+    "seen": 3.0, "seen with tag": 1.0, "seen often": 1.0, "seen share": 0.3,
+    "seen in another category": 1.2,
+    "listed": 0.6, "listed with other tags": 2.0, "listed with tag": 1.0, "listed and right": 2.2,
+    "listed in category": -0.7, "listed in this case": 1.5, "listed as name": -1.4,
+    "listed lemma's frequency": 1.5, "listed lemma is form": -0.3,
+    "uninflected": 2.5, "suffix after hyphen": 2.8,
+    "head after word": 0.4, "head length": 0.5, "head with tag": 0.3,
+    "edit odds": 1.3, "edit share": 1.2, "new word": -1.2,
+    "kept attested": -0.6, "kept name": -0.2, "kept unknown": -0.9,
+    "lemma's forms": 0.8, "lemma listed": 0.8, "guessed lemma is form": -0.4,
+}  # fmt: skip
 
 
 def rank(proposals: Mapping[str, Evidence], weights: Mapping[str, float]) -> Lemmas:

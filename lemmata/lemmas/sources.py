@@ -1,7 +1,8 @@
 """All that the lemmatizer draws on: the corpus, the dictionary, and an analyser's table."""
 
 import math
-from functools import cached_property, lru_cache
+from bisect import bisect_left
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from lemmata.runtime.softmax import softmax
 _MIN_RIGHT = -3.0  # of a reading's lemma; a less likely reading is ignored
 MIN_CATEGORY = -3.0  # of a category that a reading may have
 _MIN_HYPHEN_EDITS = 10
+_MAX_PREFIX, _MIN_PREFIXED = 7, 4  # letters
 _N_CACHED = 1 << 13
 
 
@@ -33,8 +35,11 @@ class Sources:
     ) -> None:
         self.corpus, self.dictionary, self.labels, self.advice = corpus, dictionary, labels, advice
         self.casing = Casing(corpus)
-        # The dictionary's readings of a form in lower case, each with what its label means.
         self.label_share = lru_cache(_N_CACHED)(self._share_of_label)
+        # How many of a category's lemmas are a prefix before another of them.
+        self.n_prefixed = lru_cache(_N_CACHED)(self._count_prefixed)
+        self._sorted_lemmas = cache(lambda category: sorted(corpus.lemma_frequencies[category]))
+        # The dictionary's readings of a form in lower case, each with what its label means.
         self.readings = FormCache(self._readings, _N_CACHED)
 
     @cached_property
@@ -85,6 +90,14 @@ class Sources:
         counts = self.corpus.lemma_frequencies[category]
         return counts.get(lemma) or counts.get(lemma.capitalize()) or counts.get(lemma.lower(), 0)
 
+    def _count_prefixed(self, prefix: str, category: str) -> int:
+        if len(prefix) > _MAX_PREFIX:
+            return 0
+        lemmas, ordered = self.corpus.lemma_frequencies[category], self._sorted_lemmas(category)
+        first, after = (bisect_left(ordered, prefix + end) for end in ("", "\U0010ffff"))
+        rests = (lemma[len(prefix) :] for lemma in ordered[first:after])
+        return sum(len(rest) >= _MIN_PREFIXED and rest in lemmas for rest in rests)
+
     def is_listed(self, lemma: str, category: str) -> bool:
         """Tell whether the dictionary has a lemma in a category, whatever its capitals."""
         lower = lemma.lower()
@@ -94,15 +107,14 @@ class Sources:
         )
 
     def _readings(self, lower: str) -> list[tuple[Reading, Meaning]]:
-        meaning = self.labels.meaning
-        pairs = [(reading, meaning(reading.label)) for reading in self.dictionary.readings(lower)]
-        return [pair for pair in pairs if pair[1].right > _MIN_RIGHT]
+        labels, found = self.labels, self.dictionary.readings(lower)
+        return [(r, labels.meaning(r.label)) for r in found if labels.right(r.label) > _MIN_RIGHT]
 
     def _share_of_label(self, label: str) -> float:
         """Return the share of a lemma's occurrences that a form with this label has."""
-        meaning = self.labels.meaning(label)
-        if meaning.right <= _MIN_RIGHT:
+        if self.labels.right(label) <= _MIN_RIGHT:
             return 0.0
+        meaning = self.labels.meaning(label)
         return math.exp(meaning.right) * (
             float(np.exp(meaning.tags, dtype=np.float32) @ self._tag_shares) + 1e-3
         )

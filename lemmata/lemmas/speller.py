@@ -16,14 +16,17 @@ from lemmata.lemmas.variants import Variants
 
 # Chosen on dev sets. A sentence without accents has lost them if its words make up these log-odds.
 _LOWER_CASE_ODDS, _CASED_ODDS = 2.0, 5.0
-_MAX_SEEN_EVIDENCE = 1.0  # of a form that the corpus has as it is
-_NON_WORD_EVIDENCE = 8.0
+_MAX_WEAK_EVIDENCE = 1.0  # of a form that may well be meant as it is
+_UNLISTED_COUNT = 0.001  # in the corpus, of any one word that the dictionary lacks
+_MIN_MENDED_COUNT = 0.1  # of a word whose accents are restored where others have theirs
 _LISTED_COUNT = 0.1  # in the corpus, for each time that raw text has a listed word's lemma
 _MIN_SHARE = 0.03
 _MIN_LETTER_SHARE = 1e-3  # of the corpus's letters, for one that the language itself has
 _SAMPLED_LEMMAS = 4000
-_MIN_MODIFIER, _MIN_HEAD = 3, 4
+_MIN_PART = 4  # letters of a compound's part
 _N_CACHED = 1 << 15
+# What is typed for the letters that Latin-1 lacks.
+_LATIN_2 = str.maketrans("õôûÕÔÛ", "őőűŐŐŰ")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 
 
@@ -38,25 +41,34 @@ class Speller:
         self._sources, self._corpus = sources, sources.corpus
         self._dictionary, self._fold = sources.dictionary, sources.dictionary.fold
         self._evidence = FormCache(self._evidence_of_lost_accents, _N_CACHED)
+        self._unseen_evidence: FormCache[str, float] = FormCache(
+            lambda form: 0.0 if self._corpus.rows(form) else self._evidence[form], _N_CACHED
+        )
         self._respelled = FormCache(self._respell, _N_CACHED)
         self._mended: FormCache[str, str | None]
         self._mended = FormCache(lambda form: self._respell((form, False, False)), _N_CACHED)
 
     def respelled(self, forms: Sequence[str]) -> Sequence[str]:
         """Return a sentence's forms in their standard spelling; `forms` itself if they all are."""
-        if not self._corpus.has_lemmas:
+        if not (forms and self._corpus.has_lemmas):
             return forms
         text = "".join(forms)
         is_uncased = text.islower() or (text.isupper() and len(forms) > 1)
-        is_bare = False
-        if text.isascii() or not self._accents[0].search(text):
-            odds = _LOWER_CASE_ODDS if is_uncased else _CASED_ODDS
-            is_bare = sum(map(self._evidence.__getitem__, forms)) > odds
+        has_accents = not text.isascii() and self._accents[0].search(text)
+        is_bare = not has_accents and self._has_lost_accents(forms, is_uncased)
         if is_uncased or is_bare:
             found = [self._respelled[form, is_uncased, is_bare] for form in forms]
         elif not any(found := list(map(self._mended.__getitem__, forms))):
             return forms
         return [standard or form for standard, form in zip(found, forms, strict=True)]
+
+    def _has_lost_accents(self, forms: Sequence[str], is_uncased: bool) -> bool:
+        """Common words such as `e` and `esta` are no evidence alone, where there are capitals."""
+        of_unseen = map(self._unseen_evidence.__getitem__, forms)
+        if not is_uncased and max(of_unseen) < _MAX_WEAK_EVIDENCE:
+            return False
+        odds = _LOWER_CASE_ODDS if is_uncased else _CASED_ODDS
+        return sum(map(self._evidence.__getitem__, forms)) > odds
 
     @cached_property
     def _accents(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
@@ -74,42 +86,54 @@ class Speller:
 
     def _evidence_of_lost_accents(self, form: str) -> float:
         """Return how much likelier a form is in text without accents, as a log-ratio."""
-        if not (form.isalpha() and self._accents[1].search(form)) or self._corpus.is_opaque(form):
+        if not self._accents[1].search(form) or self._corpus.is_opaque(form):
             return 0.0
         counts = self._spellings(form)
+        if not counts and self._fold.plain_letters:  # `ue` is a clear sign, as a bare `u` is not
+            counts = self._of_compound(form.lower())
         own = sum(n for spelling, n in counts.items() if spelling.lower() == form.lower())
-        if not own:  # a name may well be spelled so, and without a dictionary any word
-            is_clear = form.islower() and self._dictionary.has_words
-            return (_NON_WORD_EVIDENCE if is_clear else _MAX_SEEN_EVIDENCE) if counts else 0.0
-        is_seen = self._corpus.rows(form) or not form.islower()
-        return min(
-            math.log(sum(counts.values()) / own), _MAX_SEEN_EVIDENCE if is_seen else math.inf
-        )
+        evidence = math.log((sum(counts.values()) + _UNLISTED_COUNT) / (own + _UNLISTED_COUNT))
+        if evidence > _MAX_WEAK_EVIDENCE and self._may_be_meant(form, counts):
+            return _MAX_WEAK_EVIDENCE
+        return evidence
+
+    def _may_be_meant(self, form: str, counts: dict[str, float]) -> bool:
+        """Tell whether a form is plausible as it is: seen, a name, or like only rare words."""
+        dictionary = self._dictionary
+        if self._corpus.rows(form) or not dictionary.has_words:
+            return True
+        if not (form.islower() or self._nouns_have_capitals):
+            return True
+        lemmas = [reading.lemma for reading in dictionary.variants(form)]
+        is_rare = sum(counts.values()) < _MIN_MENDED_COUNT
+        return bool(lemmas) and is_rare and not any(map(dictionary.log_frequency, lemmas))
 
     def _respell(self, key: tuple[str, bool, bool]) -> str | None:
         """Return the spellings of a form, or None if it is to stay as it is."""
         typed, is_uncased, is_bare = key
         if not (is_uncased or is_bare) and self._corpus.rows(typed):
             return None
-        form = (
-            typed
-            if typed.isascii()
-            else _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), typed)
-        )
-        if self._corpus.is_opaque(form) or not form[0].isalpha():
-            return None if form == typed else form
+        form = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), typed)
+        if not form.isascii() and (meant := form.translate(_LATIN_2)) != form:
+            form = meant if self._sources.is_word(meant) else form
+        standard = self._standard(form, is_uncased, is_bare)
+        return None if type(standard) is str and standard == typed else standard
+
+    def _standard(self, form: str, is_uncased: bool, is_bare: bool) -> str:
+        """Return a form's one standard spelling, or its `Variants`."""
+        if self._corpus.is_opaque(form):
+            return form
         if self._corpus.special_capitals.are_in(form):
-            return self._in_lower_case(form, is_uncased, is_bare)
+            return self._in_lower_case(form, is_uncased, is_bare) or form
         lower = form.lower()
-        keeps_accents = not is_bare and (
-            not self._dictionary.has_words or self._sources.is_word(form)
-        )
+        keeps_accents = not is_bare and self._is_proper(form, is_uncased)
         if keeps_accents and not is_uncased:
-            return None if form == typed else form
+            return form
         counts = self._spellings(form) or (self._of_compound(lower) if is_bare else {})
         shares: defaultdict[str, float] = defaultdict(float)
         for spelling, count in counts.items():
-            if spelling.lower() == lower or not keeps_accents:
+            is_wanted = not keeps_accents and (is_bare or count > _MIN_MENDED_COUNT)
+            if is_wanted or spelling.lower() == lower:
                 shares[spelling if is_uncased else _cased_like(spelling, form)] += count
         if not shares and is_uncased and self._nouns_have_capitals and form.isalpha():
             shares.update({form.capitalize(): 2, lower: 1})
@@ -117,7 +141,7 @@ class Speller:
         kept = [pair for pair in nlargest(4, shares.items(), key=itemgetter(1)) if pair[1] >= least]
         name = form if not is_uncased and not form.islower() else None  # names keep their letters
         if not kept or [spelling for spelling, _ in kept] == [form]:
-            return None if form == typed else form
+            return form
         if len(kept) == 1 and not name:
             return kept[0][0]
         total = sum(map(itemgetter(1), kept))
@@ -133,50 +157,59 @@ class Speller:
             return Variants(found.shares if isinstance(found, Variants) else [(found, 1.0)], form)
         return None
 
+    def _is_proper(self, form: str, is_uncased: bool) -> bool:
+        """Tell whether a form must stay as it is in a sentence that has not lost its accents."""
+        if not (self._dictionary.has_words and self._accents[1].search(self._fold(form))):
+            return True
+        if form.islower() and not is_uncased:  # `Grossen` is a word, and yet `grossen` is none
+            return self._sources.has_spelling(form)
+        return self._sources.is_word(form)
+
     def _spellings(self, form: str) -> dict[str, float]:
         """Return each spelling with the same plain letters, and its count in a corpus."""
         counts: dict[str, float] = {}
         for reading in self._dictionary.variants(form):
             if share := self._sources.label_share(reading.label):
                 frequency = 2 ** self._dictionary.log_frequency(reading.lemma)
-                spelling = (
-                    as_written(reading.spelling, reading.lemma)
-                    if reading.lemma.islower()
-                    else reading.spelling
-                )
+                spelling = reading.spelling
+                if reading.lemma.islower():
+                    spelling = as_written(spelling, reading.lemma)
                 counts[spelling] = max(counts.get(spelling, 0), _LISTED_COUNT * frequency * share)
-        for lower in dict.fromkeys(
-            map(str.lower, (form, *counts, *self._dictionary.spellings(form)))
-        ):
+        found = form, *counts, *self._dictionary.spellings(form)
+        for lower in dict.fromkeys(map(str.lower, found)):
             for seen in dict.fromkeys((lower, lower.capitalize(), lower.upper())):
                 for lemma, _, count in self._corpus.rows(seen):
-                    # The lemma tells a word's own capitals from those of its sentence.
-                    spelling = (
-                        lower
-                        if lemma.islower()
-                        else seen
-                        if lemma.isupper() or seen.islower()
-                        else lower.capitalize()
-                    )
+                    spelling = _with_own_capitals(seen, lemma)
                     counts[spelling] = counts.get(spelling, 0) + count
         return counts
 
     def _of_compound(self, lower: str) -> dict[str, float]:
-        """Return the spellings of the longest known word that a form ends in, after the rest."""
-        for cut in range(_MIN_MODIFIER, len(lower) - _MIN_HEAD + 1):
-            if heads := self._spellings(lower[cut:]):
-                for end in (cut, cut - 1):  # one letter may link the two
-                    if firsts := self._spellings(lower[:end]):
-                        first = max(firsts, key=firsts.__getitem__).lower() + lower[end:cut]
-                        return {
-                            _cased_like(first + head.lower(), head[0]): n
-                            for head, n in heads.items()
-                        }
+        """Return the spellings of a form that is two known words, or a number and a word."""
+        for cut in range(1, len(lower) - _MIN_PART + 1):
+            first = self._as_modifier(lower[:cut]) if lower[cut].isalpha() else None
+            if first and (heads := self._spellings(lower[cut:])):
+                return {_cased_like(first + head.lower(), head[0]): n for head, n in heads.items()}
         return {}
+
+    def _as_modifier(self, start: str) -> str | None:
+        """Return the spelling of a compound's first part. One letter or a hyphen may end it."""
+        for word in (start, start[:-1]):
+            if word.isdigit() or (len(word) >= _MIN_PART and self._sources.is_word(word)):
+                return start
+            if len(word) >= _MIN_PART and (counts := self._spellings(word)):
+                return max(counts, key=counts.__getitem__).lower() + start[len(word) :]
+        return None
 
     @cached_property
     def _nouns_have_capitals(self) -> bool:
         return "NOUN" in self._corpus.tags_of and self._sources.casing.usual("a", "NOUN") == "A"
+
+
+def _with_own_capitals(form: str, lemma: str) -> str:
+    """Take off the capitals that a form has from its sentence, and not from its lemma."""
+    if lemma.islower() or form.islower():
+        return form.lower()
+    return form if lemma.isupper() else form.capitalize()
 
 
 def _cased_like(spelling: str, form: str) -> str:

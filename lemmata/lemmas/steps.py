@@ -13,10 +13,14 @@ from lemmata.lemmas.labels import Meaning
 from lemmata.lemmas.ranker import Evidence
 from lemmata.lemmas.sources import MIN_CATEGORY, Sources
 
+AUXILIARY = "AUX"
+
 _MIN_TAG = -9.0  # the log-probability at which a reading suits a tag
 _FLOOR = -12.0  # of a log-probability as evidence
 _MIN_MODIFIER, _MIN_HEAD, _MIN_LONE_HEAD = 2, 3, 5  # letters; a lone head follows no known word
+_SURE_HEAD, _SURE_TAG = 4, -4.0  # a head so long and so apt, after a word, ends the search
 _MIN_EDIT_SHARE, _MIN_NEW_SHARE = 0.002, 0.02  # of an edit to a known lemma, and to a new word
+_MIN_STEM = 3  # letters of a new word
 _PRODUCTIVE_ROWS = 4  # a rarer edit never makes a new word,
 _SMALL_CORPUS = 5000  # unless the corpus has fewer rows than this, and the edit has two
 
@@ -59,32 +63,28 @@ class Query:
         return found
 
     @cached_property
-    def edited(self) -> dict[str, tuple[float, float, int]]:
-        """What the corpus's edits make of the form: each lemma's share among the edits of the tag
-        and of the category, and how many rows have its edit."""
-        sources = self.sources
+    def edited(self) -> dict[str, tuple[float, int]]:
+        """What the corpus's edits make of the form: each lemma's share, and its edit's rows."""
+        sources, lower = self.sources, self.lower
         endings = sources.corpus.neighbourhoods(sources.casing.usual(self.form, self.category))
-        found: dict[str, list[float]] = {self.lower: [0.0, 0.0, 0]}
-        for column, tag_ids in enumerate([(self.tag_id,), sources.corpus.tags_of[self.category]]):
-            for edit, share in sources.edits.edits(endings, tag_ids).items():
-                lemma = edit.apply(self.lower)
-                if lemma and (lemma in found or (len(lemma) > 1 and lemma[-1] != "-")):
-                    row = found.setdefault(lemma, [0.0, 0.0, 0])
-                    row[column] += share
-                    row[2] = max(row[2], sources.edits.n_rows[edit])
-        of_tag, of_category, _ = (
-            sum(column) + 1e-3 for column in zip(*found.values(), strict=True)
-        )
-        return {lemma: (a / of_tag, b / of_category, int(n)) for lemma, (a, b, n) in found.items()}
+        found = {lower: (0.0, 0)}
+        for edit, share in sources.edits.edits(endings, self.tag_id).items():
+            lemma = edit.apply(lower)
+            if lemma and (lemma in found or (len(lemma) > 1 and lemma[-1] != "-")):
+                before, n_rows = found.get(lemma, (0.0, 0))
+                found[lemma] = before + share, max(n_rows, sources.edits.n_rows[edit])
+        total = sum([share for share, _ in found.values()]) + 1e-3
+        return {lemma: (share / total, n_rows) for lemma, (share, n_rows) in found.items()}
 
-    def edit_evidence(self, lemma: str) -> Evidence:
-        """Describe how well the corpus's edits support a lemma of `edited`."""
-        of_tag, of_category, _ = self.edited[lemma]
-        return {
-            "edit share": of_tag,
-            "edit in tag": math.log1p(1000 * of_tag) / 3,
-            "edit in category": math.log1p(1000 * of_category) / 3,
-        }
+    def propose_edited(self, lemma: str, *kinds: str) -> None:
+        """Propose a lemma of `edited`, with the support of its edit and with further features."""
+        share, _ = self.edited[lemma]
+        evidence = {"edit share": share, "edit odds": math.log1p(1000 * share) / 3}
+        self.propose_uncased(lemma, evidence | dict.fromkeys(kinds, 1.0))
+
+    def is_proposed(self, lower: str) -> bool:
+        """Tell whether a lemma has been proposed, in any spelling."""
+        return lower in self._spellings
 
 
 def opaque(query: Query) -> bool:
@@ -136,10 +136,17 @@ def in_corpus(query: Query) -> bool:
 
 def in_dictionary(query: Query) -> bool:
     """Propose the dictionary's lemmas: those that suit the tag, or else any."""
-    fitting = query.fitting(query.lower)
-    for reading, meaning in fitting or (
-        () if query.is_seen else query.sources.readings[query.lower]
-    ):
+    sources, fitting = query.sources, query.fitting(query.lower)
+    others = [] if fitting or query.is_seen else sources.readings[query.lower]
+    if query.category == AUXILIARY and not fitting:  # a dictionary calls them verbs
+        others = others or [
+            pair
+            for pair in sources.readings[query.lower]
+            if pair[1].categories.get("VERB", _FLOOR) > MIN_CATEGORY
+        ]
+    # Affixes combine freely, and without a tag to go by `legszebb` would be a form of `legszép`.
+    others = [pair for pair in others if sources.is_word(pair[0].lemma)] or others
+    for reading, meaning in fitting or others:
         evidence = {
             "listed" if fitting else "listed with other tags": 1.0,
             "listed with tag": max(float(meaning.tags[query.tag_id]), _FLOOR) / 3,
@@ -163,6 +170,15 @@ def in_analyser(query: Query) -> bool:
     for lemma in lemmas:
         query.propose(lemma, {"advised": 1.0})
     return bool(lemmas)
+
+
+def uninflected(query: Query) -> bool:
+    """Propose the form itself, if nearly all of the corpus's forms with the tag are lemmas."""
+    if query.is_attested and not query.is_name:  # then the tag is likely to be wrong
+        return False
+    if is_kept := query.sources.edits.is_uninflected(query.tag_id) and "-" not in query.form:
+        query.propose_uncased(query.lower, {"uninflected": 1.0})
+    return is_kept
 
 
 def suffix_after_hyphen(query: Query) -> bool:
@@ -192,47 +208,55 @@ def known_head(query: Query) -> bool:
             continue
         # One letter may link the two: `Arbeit-s-zeit`.
         follows_word = modifier[-1] == "-" or any(
-            len(word) >= _MIN_MODIFIER and sources.is_word(word)
-            for word in (modifier, modifier[:-1])
+            _is_modifier(query, word) for word in (modifier, modifier[:-1])
         )
         if follows_word or len(head) >= _MIN_LONE_HEAD:
             for lemma, fit in fits.items():
                 evidence = {
                     "head": 1.0,
                     "head after word": float(follows_word),
+                    "head after prefix": math.log1p(sources.n_prefixed(modifier, query.category)),
                     "head length": min(len(head), 8) / 4,
                     "head with tag": max(float(fit), _FLOOR) / 3,
                 }
                 query.propose_uncased(modifier + lemma, evidence)
-            return follows_word and not query.is_name
+            is_sure = len(head) >= _SURE_HEAD and max(fits.values()) > _SURE_TAG
+            return bool(follows_word and is_sure) and not query.is_name
     return False
+
+
+def _is_modifier(query: Query, word: str) -> bool:
+    """Nearly any two letters are a word, so they must also begin other lemmas of the category."""
+    if len(word) < _MIN_MODIFIER or not query.sources.is_word(word):
+        return False
+    return len(word) > _MIN_MODIFIER or query.sources.n_prefixed(word, query.category) > 1
 
 
 def edit_to_known_lemma(query: Query) -> bool:
     """Propose the known lemmas that an edit leads to, and the form itself."""
-    sources, found = query.sources, False
-    for lemma, (of_tag, of_category, _) in query.edited.items():
+    sources, category, found = query.sources, query.category, False
+    for lemma, (share, _) in query.edited.items():
         if lemma == query.lower:
-            kind = (
-                "kept name" if query.is_name else "kept attested" if query.is_attested else "kept"
-            )
-            query.propose_uncased(lemma, query.edit_evidence(lemma) | {kind: 1.0})
-        elif max(of_tag, of_category) >= _MIN_EDIT_SHARE:
-            if sources.n_forms(lemma, query.category) or sources.is_listed(lemma, query.category):
-                query.propose_uncased(lemma, query.edit_evidence(lemma))
-                found = True
-            elif any(lemma == other.lower() for other in query.proposals):
-                query.propose_uncased(lemma, query.edit_evidence(lemma))
+            kind = "name" if query.is_name else "attested" if query.is_attested else "unknown"
+            query.propose_edited(lemma, f"kept {kind}")
+        elif share >= _MIN_EDIT_SHARE:
+            is_known = sources.n_forms(lemma, category) or sources.is_listed(lemma, category)
+            if is_known or query.is_proposed(lemma):
+                query.propose_edited(lemma)
+            found = found or bool(is_known)
     return found or query.is_attested
 
 
 def productive_edit(query: Query) -> bool:
     """Propose the new words that a common edit makes."""
     least = _PRODUCTIVE_ROWS if len(query.sources.corpus) > _SMALL_CORPUS else 2
-    for lemma, (of_tag, of_category, n_rows) in query.edited.items():
-        is_common = n_rows >= least and max(of_tag, of_category) >= _MIN_NEW_SHARE
-        if is_common and lemma != query.lower:
-            query.propose_uncased(lemma, query.edit_evidence(lemma) | {"new word": 1.0})
+    for lemma, (share, n_rows) in query.edited.items():
+        # `apps` may be `app`, but `nando` is no form of `nar`. In a script without capitals, a
+        # letter is mostly a syllable.
+        may_be_short = query.lower.startswith(lemma) or not lemma.islower()
+        has_stem = len(lemma) >= (_MIN_STEM if may_be_short else _MIN_STEM + 2)
+        if lemma != query.lower and has_stem and n_rows >= least and share >= _MIN_NEW_SHARE:
+            query.propose_edited(lemma, "new word", f"new {query.category}")
     return True
 
 
@@ -248,6 +272,6 @@ def describe(query: Query) -> None:
         evidence["lemma listed"] = float(
             "listed" in evidence or sources.is_listed(lower, query.category)
         )
-        evidence["lemma's frequency"] = sources.dictionary.log_frequency(lower) / 5
-        evidence["lemma is form"] = float(lower == query.lower)
-        evidence["lemma begins alike"] = float(lower[0] == query.lower[0])
+        kind = "listed" if "listed" in evidence else "guessed"
+        evidence[f"{kind} lemma's frequency"] = sources.dictionary.log_frequency(lower) / 5
+        evidence[f"{kind} lemma is form"] = float(lower == query.lower)

@@ -93,10 +93,10 @@ class Seq2SeqEngine:
                 choices.update(zip(map(places.__getitem__, batch), found, strict=True))
         return list(map(choices.__getitem__, range(len(choices))))
 
-    def log_probabilities(self, words: Sequence[Rivals]) -> list[list[float]]:
-        """Score each word's rivals by the network alone, up to the symbol where they part.
+    def log_probabilities(self, words: Sequence[Rivals], whole: bool = False) -> list[list[float]]:
+        """Score each word's rivals by the network alone: `whole`, or up to where they part.
 
-        The rest of each would take twice as long again, and gains little on dev sets.
+        The rest takes twice as long again, and for most rivals gains little on dev sets.
         """
         lines = self._lines
         sources = []
@@ -112,7 +112,7 @@ class Seq2SeqEngine:
                 [(*lines.target(forms[position], *analysis), EOS) for analysis in analyses]
                 for forms, position, analyses in map(words.__getitem__, batch)
             ]
-            scores = iter(windows.score(targets, whole=False))
+            scores = iter(windows.score(targets, whole=whole))
             for at, rivals in zip(batch, targets, strict=True):
                 found[at] += islice(scores, len(rivals))
         return found

@@ -13,12 +13,12 @@ from lemmata.errors import InputError
 from lemmata.formats.gold import ANY, ANY_TAG, GoldCorpus, GoldWord
 from lemmata.formats.synthetic import SyntheticCorpus
 from lemmata.formats.training_data import TrainingData
-from lemmata.lemmas.train.adapting import adapted_lemmatizer_files, corpus_counts
 from lemmata.loading import OpenModel
-from lemmata.migration import migrated
+from lemmata.migration import HASHED_TABLE_FILE, migrated
 from lemmata.model.folder import CARD_NAME, Card, ModelFolder, write_card, write_folder
 from lemmata.protocols import Search, Start, TrainingRun
 from lemmata.runtime.hardware import Hardware
+from lemmata.training.adapted_lemmas import adapted_lemmatizer_files, corpus_counts
 from lemmata.training.conventions import Conventions
 from lemmata.training.corpora import HeldOut, split_files
 from lemmata.training.corrections import Completer, Corrected, read_corrections
@@ -27,7 +27,6 @@ from lemmata.training.recipe import Recipe
 from lemmata.training.rehearsal import Rehearsal, made_up_sentences, own_label
 from lemmata.workspace import claim, new_folder, remove_checkpoints
 
-HASHED_TABLE_FILE = "lemmas/hashed_table.npz"  # the analyser's table of a model of format 1
 _SUPERSEDED = ("dictionary.json.xz", "contractions/habits.json")  # of format 1
 _COLUMNS = ("Lemma", "UPOS", "XPOS", "FEATS")
 _WEIGHT = 2  # of an annotated word; the lemmatizer takes an odd lemma that is seen once for a slip

@@ -3,18 +3,20 @@
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 
 from lemmata.formats.gold import GoldCorpus
 from lemmata.formats.table import read_entries
+from lemmata.formats.tags import category
 from lemmata.formats.training_data import TrainingData
+from lemmata.lemmas.casing import NAME
 from lemmata.lemmas.corpus import CORPUS_FILE, CorpusWords
+from lemmata.lemmas.detection import COMMON_WORDS_FILE, common_words_file
 from lemmata.lemmas.dictionary import DICTIONARY_FILE, Dictionary
 from lemmata.lemmas.endings import TagGuesser
 from lemmata.lemmas.folding import Folding
 from lemmata.lemmas.labels import LABELS_FILE, LabelModel
 from lemmata.lemmas.lemmatizer import SETTINGS_FILE, LemmatizerSettings, proposals
-from lemmata.lemmas.ranker import Evidence, rank
 from lemmata.lemmas.sources import Sources
 from lemmata.lemmas.train.hunspell import add_hunspell
 from lemmata.lemmas.train.labels import learn_labels
@@ -23,8 +25,12 @@ from lemmata.lemmas.train.ranker import Example, fit_ranker
 from lemmata.lemmas.train.records import DictionaryWriter
 
 _COUNTED_WORDS = 5_000_000  # of a synthetic corpus
+_MIN_NAME_COUNT = 2
+_NAMES_GROUP = -1
+_MAX_INFLECTED = 30  # occurrences of a lemma for each one of the lemma itself
 _N_FOLDS, _FOLD_RUN = 8, 100  # runs of sentences are dealt to the folds in turn
 _ENOUGH_EXAMPLES = 20_000
+_MIN_RIVAL = -1.2  # the log-probability that its lemma is right, and in the category
 _MISTAGGED = 0.15  # of the examples of unseen forms
 
 
@@ -36,12 +42,14 @@ def lemmatizer_files(data: TrainingData, plain_letters: Mapping[str, str]) -> di
     stored, labels = dictionary_and_labels(data, corpus, fold)
     dictionary = Dictionary(stored, fold)
     weights = fit_ranker(list(held_out_examples(gold, dictionary, labels)))
-    contested = contested_forms(gold, Sources(corpus, dictionary, labels), weights)
+    contested = contested_forms(gold, Sources(corpus, dictionary, labels))
     settings = LemmatizerSettings(
         plain_letters=fold.plain_letters, weights=weights, contested=contested
     )
+    corpus_file = corpus.to_bytes()
     return {
-        CORPUS_FILE: corpus.to_bytes(),
+        CORPUS_FILE: corpus_file,
+        COMMON_WORDS_FILE: common_words_file(corpus_file, fold.plain_letters),
         DICTIONARY_FILE: stored,
         LABELS_FILE: labels.to_bytes(),
         SETTINGS_FILE: settings.model_dump_json().encode(),
@@ -57,16 +65,36 @@ def dictionary_and_labels(
         add_hunspell(writer, data.analyser)
     elif data.analyser:
         add_table(writer, read_entries(data.analyser, data.table_encoding))
+    forms, names = _count_synthetic(data) if data.analyser else (Counter(), Counter())
+    dictionary = Dictionary(writer.to_bytes(), fold)
+    # A dictionary has few names, and without them `beirute` in a search box is a verb.
+    writer.add_ending("", _NAMES_GROUP, "")
+    for name, count in names.items():
+        if (
+            count >= _MIN_NAME_COUNT
+            and 2 * count > forms[name.lower()]
+            and not dictionary.readings(name)
+        ):
+            writer.add_stem(name, name, NAME, [_NAMES_GROUP])
     dictionary = Dictionary(writer.to_bytes(), fold)
     labels = learn_labels(data.gold.counts, corpus.tags, dictionary)
-    if data.analyser:
-        synthetic = data.synthetic.sentences() if data.synthetic else ()
-        forms = islice((word.form.lower() for words in synthetic for word in words), _COUNTED_WORDS)
-        writer.add_frequencies(_lemma_counts(Sources(corpus, dictionary, labels), Counter(forms)))
+    writer.add_frequencies(_lemma_counts(Sources(corpus, dictionary, labels), forms))
     for form in {word.form for word in data.gold.counts}:
         if form.isalpha() and fold(form) != form.lower() and not dictionary.readings(form):
             writer.add_spelling(form)
     return writer.to_bytes(), labels
+
+
+def _count_synthetic(data: TrainingData) -> tuple[Counter[str], Counter[str]]:
+    """Count the synthetic corpus's forms in lower case, and the names that are their own lemmas."""
+    forms: Counter[str] = Counter()
+    names: Counter[str] = Counter()
+    sentences = data.synthetic.sentences() if data.synthetic else ()
+    for form, lemma, tag in islice(chain.from_iterable(sentences), _COUNTED_WORDS):
+        forms[form.lower()] += 1
+        if tag.upos == NAME and form == lemma and form.isalpha() and not form.islower():
+            names[form] += 1
+    return forms, names
 
 
 def _lemma_counts(sources: Sources, forms: Counter[str]) -> dict[str, int]:
@@ -82,6 +110,8 @@ def _lemma_counts(sources: Sources, forms: Counter[str]) -> dict[str, int]:
             weights = {lemma: earlier.get(lemma, 1.0) * share for lemma, share in lemmas.items()}
             for lemma, weight in weights.items():
                 counts[lemma] = counts.get(lemma, 0.0) + n * weight / sum(weights.values())
+        # `Haufe` explains every `Haufen`, but nobody writes it.
+        counts = {lemma: min(n, 0.5 + _MAX_INFLECTED * forms[lemma]) for lemma, n in counts.items()}
     return {lemma: int(count) for lemma, count in counts.items()}
 
 
@@ -90,7 +120,8 @@ def held_out_examples(
 ) -> Iterator[Example]:
     """Yield the proposals for the words of each fold, by a lemmatizer that knows the other folds.
 
-    Some new forms get a tag that merely suits their ending, as they will from an engine.
+    Some of the dictionary's words also get a tag that merely suits their ending, as they will
+    from an engine.
     """
     rng, tags, n_examples = random.Random(0), gold.tags(), 0
     run = min(_FOLD_RUN, 1 + len(gold.sentences) // _N_FOLDS // 4)
@@ -102,19 +133,23 @@ def held_out_examples(
         corpus = CorpusWords.learn(rest, tags)
         sources, guesser = Sources(corpus, dictionary, labels), TagGuesser(corpus)
         for form, lemma, tag in islice(held, 2 * _ENOUGH_EXAMPLES):
-            tag_id = corpus.tag_ids[tag]
-            if rng.random() < _MISTAGGED and not corpus.rows(form):
-                others = {n: p for n, p in guesser.by_ending(form).items() if n != tag_id}
-                tag_id = max(others, key=others.__getitem__, default=tag_id)
-            yield proposals(sources, form, tag_id), lemma
+            yield proposals(sources, form, corpus.tag_ids[tag]), lemma
+            if rng.random() < _MISTAGGED and not corpus.rows(form) and sources.is_word(form):
+                guesses = guesser.by_ending(form)
+                if others := [n for n in guesses if corpus.categories[n] != category(tag)]:
+                    found = proposals(sources, form, max(others, key=guesses.__getitem__))
+                    yield found, next((x for x in found if x.lower() == lemma.lower()), lemma)
             n_examples += 1
 
 
-def contested_forms(gold: GoldCorpus, sources: Sources, weights: Evidence) -> list[str]:
-    """Return the corpus's forms for which the dictionary has another lemma that may be right."""
-    contested = set()
-    for form, lemma, tag in gold.counts if sources.dictionary.has_words else ():
-        found = rank(proposals(sources, form, sources.corpus.tag_ids[tag]), weights)
-        if any(other != lemma for other, _ in found):
-            contested.add(form)
-    return sorted(contested)
+def contested_forms(gold: GoldCorpus, sources: Sources) -> list[str]:
+    """Return the corpus's forms for which the dictionary has another lemma in the same category."""
+    return sorted(
+        {
+            form
+            for form, lemma, tag in (gold.counts if sources.dictionary.has_words else ())
+            for reading, meaning in sources.readings[form.lower()]
+            if reading.lemma.lower() != lemma.lower()
+            and meaning.categories[category(tag)] + meaning.right > _MIN_RIVAL
+        }
+    )

@@ -7,8 +7,9 @@ import numpy as np
 
 from lemmata.document import Tag
 from lemmata.formats.gold import GoldWord
+from lemmata.formats.tags import category
 from lemmata.lemmas.dictionary import KEPT, Dictionary
-from lemmata.lemmas.labels import LabelModel
+from lemmata.lemmas.labels import UNLISTED, LabelModel
 from lemmata.lemmas.train.optimizer import minimize
 
 _MAX_LABELS = 2500
@@ -26,11 +27,15 @@ def learn_labels(
     counts: Counter[tuple[str, int]] = Counter()  # the tag is -1 where the lemma is wrong
     for form, lemma, tag in words:
         readings = dictionary.readings(form)
+        if dictionary.has_words and not readings and form.isalpha():
+            counts[UNLISTED, tag_ids[tag]] += 1
         # Of `Essen` and `essen`, the one that is spelled as the gold lemma is the right one.
         exact = any(reading.lemma == lemma for reading in readings)
         pairs = dict.fromkeys(reading[1:] for reading in readings)
         right = [b for a, b in pairs if a == lemma or (not exact and a.lower() == lemma.lower())]
-        counts.update((label, tag_ids[tag]) for label in right)
+        # Where a label names the tag's category, a label of another category is not meant.
+        meant = [label for label in right if category(tag) in label.split()] or right
+        counts.update((label, tag_ids[tag]) for label in meant)
         # A reading that is merely another word with this spelling is not wrong. One that takes
         # the right word apart in another way is.
         for found, label in pairs:
