@@ -41,7 +41,7 @@ def test_what_people_type(bundled, language, text, lemmas):
 
 @languages
 def test_a_sentence_gets_the_same_alone_among_others_and_with_alternatives(bundled, language):
-    sentences = [text.split() for its in TEXTS.values() for text in its.split(". ")]
+    sentences = [text.split() for texts in TEXTS.values() for text in texts.split(". ")]
     together = lemmata.load(language, device="cpu").analyze_tokens(sentences * 40, alternatives=5)
     for tokens, expected in zip(sentences, together.sentences, strict=False):
         alone = bundled[language].analyze_tokens([tokens]).words
@@ -54,12 +54,16 @@ def test_a_sentence_gets_the_same_alone_among_others_and_with_alternatives(bundl
 
 
 @languages
-def test_the_hybrid_changes_only_doubtful_drafts(bundled, language):
+def test_the_hybrid_changes_only_doubtful_drafts_and_homographs(bundled, language):
     hybrid = bundled[language]
     drafts = lemmata.load(language, "crf", "cpu").analyze(" ".join(TEXTS.values())).words
     pairs = zip(drafts, hybrid.analyze(" ".join(TEXTS.values())).words, strict=True)
-    changed = [draft.confidence for draft, final in pairs if draft != final]
-    assert changed and max(changed) <= hybrid.card.tuning["hybrid"]["threshold"]
+    changed = [draft for draft, final in pairs if draft != final]
+    assert changed
+    for draft in changed:
+        lemmas = {r.lemma for r in hybrid.lemmatizer.sources.dictionary.readings(draft.form)}
+        is_homograph = draft.upos in ("VERB", "AUX") and len(lemmas) > 1
+        assert is_homograph or draft.confidence <= hybrid.card.tuning["hybrid"]["threshold"]
 
 
 def test_a_second_opinion_shares_out_the_rivals_probability():
