@@ -19,4 +19,4 @@ __all__ = [
     "Word",
     "load",
 ]
-__version__ = "0.3.0"
+__version__ = "0.4.0"
