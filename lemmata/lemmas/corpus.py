@@ -182,13 +182,13 @@ class CorpusWords:
         part = slice(rows.start, rows.stop)
         return Counter(zip(self._edit_ids[part], self._tag_ids[part], strict=True))
 
-    def edits_of(self, tag_ids: Collection[int]) -> tuple[list[int], list[int]]:
+    def edits_of(self, tag_ids: Collection[int]) -> tuple[Sequence[int], Sequence[int]]:
         """Return the rows that have one of these tags, and each one's index into `edits`."""
         tags, edits = self._rule_columns
         is_wanted = np.zeros(len(self.tags), dtype=bool)
         is_wanted[list(tag_ids)] = True
-        rows = np.flatnonzero(is_wanted[tags])
-        return rows.tolist(), edits[rows].tolist()
+        rows = np.flatnonzero(is_wanted[tags]).astype(np.int32)
+        return rows.data, edits[rows].data  # which give plain integers, at four bytes each
 
     def tag_counts(self, distinct: bool = False) -> NDArray[np.float64]:
         """Return how many words, or `distinct` words, have each tag."""

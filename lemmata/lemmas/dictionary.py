@@ -5,7 +5,7 @@ forms in a fraction of its size, and Hunspell's dictionaries, whose forms are to
 of it is one trie, which is used where it lies in memory, so it takes no time to load.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -29,6 +29,9 @@ FREQUENCY = "f"  # a lemma in lower case; then log2 of its count in raw text, pl
 KEPT = "+"  # in a label, marks what is said of an affix that stays in the lemma
 _DROPPED_PREFIX, _DROPPED_INFIX = "-prefix", "-infix"  # in a label, mark what the lemma loses
 _N_CACHED = 1 << 13
+
+
+_Endings = dict[str, list[tuple[str, str]]]  # by their group: spelling and label
 
 
 class Reading(NamedTuple):
@@ -68,6 +71,7 @@ class Dictionary:
         self._endings = lru_cache(_N_CACHED)(self._read_endings)
         self._infixes = lru_cache(_N_CACHED)(self._read_infixes)
         self._prefixes = lru_cache(_N_CACHED)(self._read_prefixes)
+        self._after_stem = lru_cache(_N_CACHED)(self._split_rest)
         self._paradigm = lru_cache(_N_CACHED)(self._read_paradigm)
         self._variants = lru_cache(_N_CACHED)(self._look_up)
 
@@ -106,8 +110,9 @@ class Dictionary:
                 for (form, lemma, inner), groups in (
                     plain if rest == key else self._unprefixed(rest)
                 ):
-                    for group in sorted(by_group.keys() & (groups[0] | groups[1])):
-                        for start, label in by_group[group]:
+                    for group, prefixes in by_group.items():
+                        joins = group in groups[0] or group in groups[1]
+                        for start, label in prefixes if joins else ():
                             is_new = not lemma.startswith(start) or rest.startswith(prefix[1:])
                             whole, spelling = start + lemma[cut:], start + form[cut:]
                             found += (
@@ -123,7 +128,7 @@ class Dictionary:
         trie = self._trie
         for start in trie.prefixes(STEM + key):
             rest = key[len(start) - 1 :]
-            if has_ending := ENDING + rest in trie:
+            if ENDING + rest in trie:
                 endings = self._endings(rest)
                 for stem in self._stems(start):
                     for group in endings.keys() & stem.groups:
@@ -131,13 +136,18 @@ class Dictionary:
                             label = f"{stem.label} {label}" if stem.label else label
                             reading = Reading(stem.spelling + ending, stem.lemma, label)
                             yield reading, (stem.groups, stem.groups)
-            for middle in trie.prefixes(INFIX + rest) if self._has_infixes else ():
-                last = rest[len(middle) - 1 :]
-                if has_ending if last == rest else ENDING + last in trie:
-                    yield from self._infixed(start, middle, self._endings(last))
+            for middle, endings in self._after_stem(rest) if self._has_infixes else ():
+                yield from self._infixed(start, middle, endings)
+
+    def _split_rest(self, rest: str) -> list[tuple[str, _Endings]]:
+        """Return the ways to cut what follows a stem into an infix and an ending."""
+        cuts = ((middle, rest[len(middle) - 1 :]) for middle in self._trie.prefixes(INFIX + rest))
+        return [
+            (middle, self._endings(last)) for middle, last in cuts if ENDING + last in self._trie
+        ]
 
     def _infixed(
-        self, start: str, middle: str, endings: Mapping[str, list[tuple[str, str]]]
+        self, start: str, middle: str, endings: _Endings
     ) -> Iterator[tuple[Reading, tuple[frozenset[str], ...]]]:
         """An infix may make a new word (`olvas-ás-t`) or inflect (`szép-ebb-ek`): yield both."""
         infixes = self._infixes(middle)
@@ -183,7 +193,7 @@ class Dictionary:
             by_group.setdefault(group, []).append((self._spelled(head, key), label))
         return found
 
-    def _read_endings(self, key: str) -> dict[str, list[tuple[str, str]]]:
+    def _read_endings(self, key: str) -> _Endings:
         by_group: dict[str, list[tuple[str, str]]] = {}
         for head, group, label in self._records(ENDING, key):
             by_group.setdefault(group, []).append((self._spelled(head, key), label))

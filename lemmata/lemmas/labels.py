@@ -16,7 +16,7 @@ from lemmata.formats.tags import category
 LABELS_FILE = "lemmas/labels.npz"
 UNLISTED = "?"  # the label of a word that the dictionary lacks
 _SAME_PART = 4.0  # what a part counts for, before any learning, with the tags that have it too
-_N_CACHED = 4096
+_N_CACHED = 2048
 
 Matrix = NDArray[np.float32]
 
@@ -41,7 +41,7 @@ class LabelModel:
         self.tags = tags
         self.parts = {part: row for row, part in enumerate(parts, 1)}
         self.weights = weights
-        self.right = lru_cache(4 * _N_CACHED)(self._right)  # as in `meaning`, but quicker
+        self.right = lru_cache(8 * _N_CACHED)(self._right)  # as in `meaning`, but quicker
         self.meaning = lru_cache(_N_CACHED)(self._meaning)
 
     @cached_property
@@ -50,11 +50,11 @@ class LabelModel:
         return {p: n for n, p in enumerate(sorted(set().union(*map(tag_parts, self.tags))))}
 
     @cached_property
-    def membership(self) -> Matrix:
-        """[`tag_parts`, tags]: 1 where the tag has the part."""
-        matrix = np.zeros((len(self.tag_parts), len(self.tags)), dtype=np.float32)
+    def membership(self) -> NDArray[np.bool_]:
+        """[`tag_parts`, tags]: whether the tag has the part."""
+        matrix = np.zeros((len(self.tag_parts), len(self.tags)), dtype=bool)
         for column, tag in enumerate(self.tags):
-            matrix[[self.tag_parts[part] for part in tag_parts(tag)], column] = 1
+            matrix[[self.tag_parts[part] for part in tag_parts(tag)], column] = True
         return matrix
 
     @cached_property
@@ -67,7 +67,8 @@ class LabelModel:
         """[1 + `parts`, tags]"""
         if self.weights is None:
             return np.zeros((1, len(self.tags)), dtype=np.float32)
-        return self.weights[:, :-1] @ self.membership
+        by_part = self.weights[:, :-1].T.copy()
+        return np.stack([by_part[has_part].sum(axis=0) for has_part in self.membership.T], axis=1)
 
     @classmethod
     def from_bytes(cls, data: bytes, tags: Sequence[Tag]) -> Self:
@@ -94,7 +95,7 @@ class LabelModel:
     def prior(self, label: str) -> Matrix:
         """Return each tag's score for the parts that it shares with a label, by their names."""
         shared = [self.tag_parts[p] for p in dict.fromkeys(label.split()) if p in self.tag_parts]
-        scores: Matrix = _SAME_PART * self.membership[shared].sum(axis=0)
+        scores: Matrix = _SAME_PART * self.membership[shared].sum(axis=0, dtype=np.float32)
         return scores
 
     def _right(self, label: str) -> float:

@@ -59,7 +59,10 @@ def learn_labels(
     inputs = np.zeros((len(labels), 1 + len(model.parts)), dtype=np.float32)
     for label, row in labels.items():
         inputs[row, model.rows(label)] = 1
-    priors, membership = np.stack(list(map(model.prior, labels))), model.membership
+    priors, membership = (
+        np.stack(list(map(model.prior, labels))),
+        model.membership.astype(np.float32),
+    )
     n_right, n_all = seen[:, :-1].sum(axis=1, keepdims=True), seen.sum(axis=1, keepdims=True)
 
     def gradient(weights: np.ndarray) -> np.ndarray:
