@@ -160,3 +160,9 @@ def test_the_ranker_learns_which_evidence_to_trust():
 def test_emoji_are_symbols_where_the_corpus_has_any(engine):
     words = lemmata.load("pt", engine, "cpu").analyze("Que bolo 🎂 lindo 👍🏽").words
     assert [(w.lemma, w.upos) for w in words[2::2]] == [("🎂", "SYM"), ("👍🏽", "SYM")]
+
+
+def test_readings_come_in_the_same_order_in_every_process(hu):
+    for form in ("legszebbeket", "megnezhetnenk", "varatok", "kerekek"):
+        readings = hu.lemmatizer.sources.dictionary.variants(form)
+        assert len(readings) > 1 and list(readings) == sorted(readings)

@@ -121,7 +121,7 @@ class Dictionary:
                                     spelling, whole if is_new else lemma, f"{inner} {kept(label)}"
                                 ),
                             )
-        return tuple(found)
+        return tuple(sorted(found))  # since the order of sets differs from process to process
 
     def _unprefixed(self, key: str) -> Iterator[tuple[Reading, tuple[frozenset[str], ...]]]:
         """Yield each reading, with the groups that its stem and its infix take."""
