@@ -1,6 +1,7 @@
 """One server process on one core, under load from another: python -m benchmarks.load MODEL TEXT
 
-TEXT has a sentence a line. Every answer is compared with the library's.
+TEXT has a sentence a line, 6,000 of them of 12 to 22 words. Every answer is compared with
+the library's.
 """
 
 import asyncio
