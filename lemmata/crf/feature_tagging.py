@@ -23,8 +23,9 @@ class FeatureTagger(Tagger):
         categories = self._category_chain.viterbi(encoded.category_scores, encoded.mask).ravel()
         decoded = [(labels.category, categories, marginals), *self._features(encoded, categories)]
         words = np.flatnonzero(encoded.mask)
-        for start in range(0, len(words), self._runner.batch_size):
-            places = words[start : start + self._runner.batch_size]
+        size = self._runner.batch_size  # read once, since another thread may halve it
+        for start in range(0, len(words), size):
+            places = words[start : start + size]
             logs: Any = sum(np.log(p[places] + TINY)[:, label.values] for label, _, p in decoded)
             misses: Any = sum(values[places, None] != label.values for label, values, _ in decoded)
             if self._settings.restriction != "none":
