@@ -71,6 +71,7 @@ def test_each_engine_has_its_accuracy(engine, floor):
         ),
         missed("These criteria explain the phenomena.", "this criterion explain the phenomenon ."),
         missed("The leaves fell.", "the leaf fall ."),
+        missed("Dogs dug up the tomatoes we'd planted.", "dog dig up the tomato we have plant ."),
         ("The choir sang while the oxen drank.", "the choir sing while the ox drink ."),
         ("The news was worse than the crises.", "the news be bad than the crisis ."),
         ("My neighbours realised it and apologised.", "my neighbour realise it and apologise ."),
