@@ -16,6 +16,8 @@ class FormCache(dict[_Key, _Value]):
     whatever the text. Threads may share it.
     """
 
+    __slots__ = ("_capacity", "_compute")
+
     def __init__(self, compute: Callable[[_Key], _Value], capacity: int) -> None:
         super().__init__()
         self._compute, self._capacity = compute, capacity

@@ -52,7 +52,8 @@ class Casing:
 
 def has_own_capitals(form: str) -> bool:
     """Tell whether a form has a capital that its place in a sentence cannot explain."""
-    return form[1:] != form[1:].lower()
+    rest = form[1:]
+    return not rest.islower() and rest != rest.lower()
 
 
 def is_acronym(form: str) -> bool:
@@ -63,8 +64,10 @@ def is_acronym(form: str) -> bool:
 def as_written(lemma: str, form: str) -> str:
     """Return the lemma with the form's own letters, as far as the two agree."""
     lower = form.lower()
+    if lemma.lower() == lower:
+        return form
     if len(lower) != len(form):  # as with İ
-        return form if lemma.lower() == lower else lemma
+        return lemma
     shared = len(commonprefix([lower, lemma.lower()]))
     return form[:shared] + lemma[shared:]
 

@@ -49,14 +49,14 @@ class CompoundSplitter:
         rules, corpus = self._rules, self._sources.corpus
         found = self._sources.dictionary.log_frequencies()
         for name in rules.heads:
-            for lemma, n_rows in corpus.lemma_frequencies.get(name, {}).items():
+            for lemma, n_rows in corpus.lemma_counts(name).items():
                 found.setdefault(lemma.lower(), n_rows.bit_length() + 1)
-        return {
-            lemma: frequency
-            for lemma, frequency in found.items()
-            if len(lemma) >= (rules.min_letters if frequency >= _MIN_FREQUENCY else _LONG_PART)
-            or lemma in rules.short_words
-        }
+        longest = max(rules.min_letters, _LONG_PART)
+        for lemma in [lemma for lemma in found if len(lemma) < longest]:
+            least = rules.min_letters if found[lemma] >= _MIN_FREQUENCY else _LONG_PART
+            if len(lemma) < least and lemma not in rules.short_words:
+                del found[lemma]
+        return found
 
     def _split(self, name: str, lemma: str) -> tuple[str, ...]:
         if len(lemma) > MAX_WORD_CHARS or not self._rules.modifiers:
@@ -180,7 +180,7 @@ class CompoundSplitter:
     def _word(self, key: tuple[str, str]) -> str | None:
         """Return a lemma with its capitals, if the corpus or dictionary has it in this category."""
         lower, name = key
-        counts = self._sources.corpus.lemma_frequencies.get(name, {})
+        counts = self._sources.corpus.lemma_counts(name)
         known = max(lower, lower.capitalize(), key=lambda lemma: counts.get(lemma, 0))
         if counts.get(known, 0) > self._sources.dictionary.has_words:  # one row may be a slip
             return known

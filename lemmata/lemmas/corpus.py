@@ -3,10 +3,12 @@
 import json
 import lzma
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +25,7 @@ from lemmata.lemmas.emoji import is_emoji
 CORPUS_FILE = "lemmas/corpus.json.xz"
 _ADDRESS = re.compile(r"://|^www\.|^mailto:|\w@\w|^[#@]\w", re.IGNORECASE)
 _LAST_CHARACTER = chr(0x10FFFF)
+_REVERSED = itemgetter(slice(None, None, -1))
 _MIN_LETTER_SHARE = 1e-4  # rarer letters come from quoted foreign words
 
 Row = tuple[str, int, int]  # a lemma, an index into `tags`, and a count
@@ -37,10 +40,6 @@ def shape(form: str) -> str:
     if form[0].isdigit():
         return "9"
     return "a" if any(map(str.isalnum, form)) else "."
-
-
-def _key(form: str) -> str:
-    return ("a" if form[0].islower() else shape(form)) + form[::-1]
 
 
 class CorpusWords:
@@ -58,10 +57,9 @@ class CorpusWords:
         self.tags = list(tags)  # commonest first
         self.tag_ids = {tag: number for number, tag in enumerate(self.tags)}
         self.categories = list(map(category, self.tags))  # of each tag
-        self.tags_of = {  # the tags of each category
-            name: tuple(number for number, other in enumerate(self.categories) if other == name)
-            for name in dict.fromkeys(self.categories)
-        }
+        self.tags_of: dict[str, tuple[int, ...]] = {}  # the tags of each category
+        for number, name in enumerate(self.categories):
+            self.tags_of[name] = (*self.tags_of.get(name, ()), number)
         self.edits = list(edits)
         # Tuples and dicts of strings and numbers, which the garbage collector need not walk.
         rows = range(len(columns["form"]))
@@ -69,9 +67,12 @@ class CorpusWords:
         self.forms: tuple[str, ...] = tuple(columns["form"])  # of each row
         self.known_lemmas = dict(zip(columns["lemma"], columns["lemma"], strict=True))
         self._lemmas: tuple[str, ...] = tuple(map(self.known_lemmas.__getitem__, columns["lemma"]))
-        self._tag_ids: tuple[int, ...] = tuple(columns["tag"])
-        self._edit_ids: tuple[int, ...] = tuple(columns["edit"])
-        self._counts: tuple[int, ...] = tuple(columns["count"])
+        self._tag_ids, self._edit_ids, self._counts = (
+            array("i", columns[name]) for name in ("tag", "edit", "count")
+        )
+        # For each category, the number of rows of each lemma.
+        self.lemma_counts = cache(self._count_lemmas)
+        self.rows_of_shape = cache(self._rows_of_shape)
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -87,22 +88,13 @@ class CorpusWords:
     @cached_property
     def edit_counts(self) -> dict[Edit | None, int]:
         """How many rows have each edit."""
-        return {self.edits[i]: n for i, n in Counter(self._edit_ids).items()}
-
-    @cached_property
-    def lemma_frequencies(self) -> dict[str, dict[str, int]]:
-        """For each category, the number of rows of each lemma."""
-        frequencies: dict[str, dict[str, int]] = {name: {} for name in self.categories}
-        by_tag = [frequencies[name] for name in self.categories]
-        for lemma, tag_id in zip(self._lemmas, self._tag_ids, strict=True):
-            by_tag[tag_id][lemma] = by_tag[tag_id].get(lemma, 0) + 1
-        return frequencies
+        return dict(zip(self.edits, np.bincount(self._edit_ids).tolist(), strict=True))
 
     @cached_property
     def alphabet(self) -> frozenset[str]:
         """The letters of the language, in lower case."""
         text = "".join(self.known_lemmas).lower().encode("utf-32-le", "surrogatepass")
-        counts = np.bincount(np.frombuffer(text, "<u4"))
+        counts = np.bincount(np.frombuffer(text, "<i4"))
         common = np.flatnonzero(counts > counts.sum() * _MIN_LETTER_SHARE)
         return frozenset(filter(str.isalpha, map(chr, common.tolist())))
 
@@ -115,7 +107,7 @@ class CorpusWords:
     def learn(cls, counts: Counter[GoldWord], tags: Sequence[Tag]) -> Self:
         """Make the rows of a corpus's words. `tags` come commonest first."""
         tag_ids = {tag: index for index, tag in enumerate(tags)}
-        words = sorted(counts, key=lambda w: (_key(w.form), -counts[w], w))
+        words = sorted(counts, key=lambda w: (shape(w.form), w.form[::-1], -counts[w], w))
         edit_ids: dict[Edit | None, int] = {}
         small = SpecialCapitals({word.lemma for word in words}).replaced
         edits = [learn_edit(small(word.form), small(word.lemma)) for word in words]
@@ -140,9 +132,9 @@ class CorpusWords:
         columns = {
             "form": self.forms,
             "lemma": self._lemmas,
-            "tag": self._tag_ids,
-            "edit": self._edit_ids,
-            "count": self._counts,
+            "tag": self._tag_ids.tolist(),
+            "edit": self._edit_ids.tolist(),
+            "count": self._counts.tolist(),
         }
         stored = {"tags": self.tags, "edits": self.edits, "columns": columns}
         return lzma.compress(json.dumps(stored, ensure_ascii=False, separators=(",", ":")).encode())
@@ -160,7 +152,7 @@ class CorpusWords:
         """Return the form's analyses with their counts, commonest first."""
         return {Analysis(lemma, self.tags[tag]): n for lemma, tag, n in self.rows(form)}
 
-    def rows(self, form: str) -> tuple[Row, ...]:
+    def rows(self, form: str) -> Sequence[Row]:
         """Return the form's rows, commonest first."""
         if (row := self.first_rows.get(form)) is None:
             return ()
@@ -169,19 +161,31 @@ class CorpusWords:
         while row < len(forms) and forms[row] == form:
             found.append((self._lemmas[row], self._tag_ids[row], self._counts[row]))
             row += 1
-        return tuple(found)
+        return found
+
+    def only_lemma(self, form: str, category: str) -> str | None:
+        """Return the lemma of a form in a category, if it has just one."""
+        found = None
+        for lemma, tag_id, _ in self.rows(form):
+            if self.categories[tag_id] == category:
+                if found and found != lemma:
+                    return None
+                found = lemma
+        return found
 
     def neighbourhoods(self, form: str) -> list[range]:
         """Return the rows of the form's shape that share its last 0, 1, 2... characters."""
-        key = _key(form)
+        forms, backwards = self.forms, form[::-1]
+        alike = self.rows_of_shape(shape(form))
+        first, after = alike.start, alike.stop
         found = []
-        first, last = 0, len(self._keys)
-        for length in range(len(form) + 1):
-            first = bisect_left(self._keys, key[: length + 1], first, last)
-            last = bisect_right(self._keys, key[: length + 1] + _LAST_CHARACTER, first, last)
-            if first == last:
+        for length in range(1, len(form) + 2):
+            if first == after:
                 break
-            found.append(range(first, last))
+            found.append(range(first, after))
+            ending = backwards[:length]
+            first = bisect_left(forms, ending, first, after, key=_REVERSED)
+            after = bisect_right(forms, ending + _LAST_CHARACTER, first, after, key=_REVERSED)
         return found
 
     def count_rules(self, rows: range) -> Counter[tuple[int, int]]:
@@ -193,8 +197,10 @@ class CorpusWords:
         """Return the rows that have one of these tags, and each one's index into `edits`."""
         by_tag, starts = self._rows_by_tag
         rows = np.concatenate([by_tag[starts[tag] : starts[tag + 1]] for tag in tag_ids])
-        rows.sort()
-        return rows.data, self._rule_columns[1, rows].data  # plain integers, at four bytes each
+        rows.sort(kind="stable")
+        return rows.data, np.asarray(self._edit_ids)[
+            rows
+        ].data  # plain integers, at four bytes each
 
     def tag_counts(self, distinct: bool = False) -> NDArray[np.float64]:
         """Return how many words, or `distinct` words, have each tag."""
@@ -205,17 +211,16 @@ class CorpusWords:
         """Return the words of a row."""
         return self.forms[row], self._lemmas[row]
 
-    @cached_property
-    def _keys(self) -> tuple[str, ...]:
-        return tuple(map(_key, self.forms))
+    def _count_lemmas(self, name: str) -> dict[str, int]:
+        rows = self.edits_of(self.tags_of[name])[0] if name in self.tags_of else ()
+        return Counter(map(self._lemmas.__getitem__, rows))
 
-    @cached_property
-    def _rule_columns(self) -> NDArray[np.int32]:
-        return np.array([self._tag_ids, self._edit_ids], dtype=np.int32)
+    def _rows_of_shape(self, name: str) -> range:
+        return range(*(find(self.forms, name, key=shape) for find in (bisect_left, bisect_right)))
 
     @cached_property
     def _rows_by_tag(self) -> tuple[NDArray[np.int32], list[int]]:
         """The rows in the order of their tags, and where each tag's begin."""
-        tags = self._rule_columns[0]
+        tags = np.asarray(self._tag_ids)
         counts = np.bincount(tags, minlength=len(self.tags))
         return tags.argsort(kind="stable").astype(np.int32), [0, *counts.cumsum().tolist()]

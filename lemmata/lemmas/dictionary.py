@@ -5,8 +5,8 @@ forms in a fraction of its size, and Hunspell's dictionaries, whose forms are to
 of it is one trie, which is used where it lies in memory, so it takes no time to load.
 """
 
-from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from sys import intern
 from typing import NamedTuple
 
 import marisa_trie
@@ -42,13 +42,8 @@ class Reading(NamedTuple):
     label: str  # parts in the source's own tag set, with spaces between them
 
 
-class _Morph(NamedTuple):
-    """A stem or an infix."""
-
-    spelling: str
-    lemma: str
-    label: str
-    groups: frozenset[str]  # of the affixes that may join it
+_Morph = tuple[str, str, str, frozenset[str]]  # spelling, lemma, label, the groups that may join it
+_Word = tuple[str, str, str, frozenset[str], frozenset[str]]  # likewise, with its stem's groups too
 
 
 @lru_cache(_N_CACHED)
@@ -64,14 +59,13 @@ class Dictionary:
         self.fold = fold
         self._trie = marisa_trie.Trie().map(data)
         self._data = data  # the trie points into it
-        self._has_prefixes, self._has_infixes, self.has_words = (
-            any(self._trie.iterkeys(kind)) for kind in (PREFIX, INFIX, STEM)
+        self._has_prefixes, self.has_words = (
+            any(self._trie.iterkeys(kind)) for kind in (PREFIX, STEM)
         )
         self._stems = lru_cache(_N_CACHED)(self._read_stems)
         self._endings = lru_cache(_N_CACHED)(self._read_endings)
         self._infixes = lru_cache(_N_CACHED)(self._read_infixes)
         self._prefixes = lru_cache(_N_CACHED)(self._read_prefixes)
-        self._after_stem = lru_cache(_N_CACHED)(self._split_rest)
         self._paradigm = lru_cache(_N_CACHED)(self._read_paradigm)
         self.log_frequency = lru_cache(_N_CACHED)(self._log_frequency)
         self._variants = lru_cache(_N_CACHED)(self._look_up)
@@ -94,23 +88,35 @@ class Dictionary:
 
     def _log_frequency(self, lemma: str) -> int:
         """Return 0 for a lemma that raw text lacked, 1 for once, and 1 more for each doubling."""
-        found = self._records(FREQUENCY, lemma.lower()) if lemma.isprintable() else ()
-        return int(found[0][0]) if found else 0
+        found = self._trie.keys(f"{FREQUENCY}{lemma.lower()}\t") if lemma.isprintable() else ()
+        return int(found[0].rpartition("\t")[2]) if found else 0
 
     def log_frequencies(self) -> dict[str, int]:
         """Return `log_frequency` for all the lemmas that raw text had."""
-        records = (key[1:].partition("\t") for key in self._trie.iterkeys(FREQUENCY))
-        return {lemma: int(value) for lemma, _, value in records if value}
+        records = "\t".join(["", *self._trie.keys(FREQUENCY)])
+        fields = records.replace(f"\t{FREQUENCY}", "\t").split("\t")
+        return dict(zip(fields[1::2], map(int, fields[2::2]), strict=True))
+
+    @cached_property
+    def _affix_keys(self) -> tuple[frozenset[str], ...]:
+        """The folded endings and infixes. Most cuts of a form are ruled out by these alone."""
+        return tuple(
+            frozenset([key[1:] for key in self._trie.keys(kind) if "\t" not in key])
+            for kind in (ENDING, INFIX)
+        )
 
     def _look_up(self, key: str) -> tuple[Reading, ...]:
-        plain = list(self._unprefixed(key))
-        found = [reading for reading, _ in plain]
+        ending_keys, infix_keys = self._affix_keys
+        cuts = range(len(key) + 1) if infix_keys else ()
+        lasts = [key[cut:] for cut in cuts if key[cut:] in ending_keys]
+        plain = self._unprefixed(key, lasts)
+        found = [word[:3] for word in plain]
         for prefix in self._trie.prefixes(PREFIX + key) if self._has_prefixes else ():
             for replaced, by_group in self._prefixes(prefix[1:]).items():
                 cut, rest = len(replaced), self.fold(replaced) + key[len(prefix) - 1 :]
                 # The commonest prefix only puts a small letter for a name's capital.
-                for (form, lemma, inner), groups in (
-                    plain if rest == key else self._unprefixed(rest)
+                for form, lemma, inner, *groups in (
+                    plain if rest == key else self._unprefixed(rest, lasts)
                 ):
                     for group, prefixes in by_group.items():
                         joins = group in groups[0] or group in groups[1]
@@ -118,52 +124,47 @@ class Dictionary:
                             is_new = not lemma.startswith(start) or rest.startswith(prefix[1:])
                             whole, spelling = start + lemma[cut:], start + form[cut:]
                             found += (
-                                Reading(spelling, lemma, f"{inner} {label} {_DROPPED_PREFIX}"),
-                                Reading(
-                                    spelling, whole if is_new else lemma, f"{inner} {kept(label)}"
-                                ),
+                                (spelling, lemma, f"{inner} {label} {_DROPPED_PREFIX}"),
+                                (spelling, whole if is_new else lemma, f"{inner} {kept(label)}"),
                             )
-        return tuple(sorted(found))  # since the order of sets differs from process to process
+        found.sort()  # since the order of sets differs from process to process
+        return tuple(map(Reading._make, found))
 
-    def _unprefixed(self, key: str) -> Iterator[tuple[Reading, tuple[frozenset[str], ...]]]:
-        """Yield each reading, with the groups that its stem and its infix take."""
-        trie = self._trie
-        for start in trie.prefixes(STEM + key):
+    def _unprefixed(self, key: str, lasts: list[str]) -> list[_Word]:
+        """Return the words without a prefix. `lasts` are the endings that may follow an infix."""
+        ending_keys, infix_keys = self._affix_keys
+        found = []
+        for start in self._trie.prefixes(STEM + key):
             rest = key[len(start) - 1 :]
-            if ENDING + rest in trie:
+            if rest in ending_keys:
                 endings = self._endings(rest)
-                for stem in self._stems(start):
-                    for group in endings.keys() & stem.groups:
+                for stem, lemma, own, groups in self._stems(start):
+                    for group in endings.keys() & groups:
                         for ending, label in endings[group]:
-                            label = f"{stem.label} {label}" if stem.label else label
-                            reading = Reading(stem.spelling + ending, stem.lemma, label)
-                            yield reading, (stem.groups, stem.groups)
-            for middle, endings in self._after_stem(rest) if self._has_infixes else ():
-                yield from self._infixed(start, middle, endings)
+                            label = f"{own} {label}" if own else label
+                            found.append((stem + ending, lemma, label, groups, groups))
+            for last in lasts:
+                middle = rest.removesuffix(last)
+                if middle in infix_keys and rest.endswith(last):
+                    found += self._infixed(start, middle, self._endings(last))
+        return found
 
-    def _split_rest(self, rest: str) -> list[tuple[str, _Endings]]:
-        """Return the ways to cut what follows a stem into an infix and an ending."""
-        cuts = ((middle, rest[len(middle) - 1 :]) for middle in self._trie.prefixes(INFIX + rest))
-        return [
-            (middle, self._endings(last)) for middle, last in cuts if ENDING + last in self._trie
-        ]
-
-    def _infixed(
-        self, start: str, middle: str, endings: _Endings
-    ) -> Iterator[tuple[Reading, tuple[frozenset[str], ...]]]:
-        """An infix may make a new word (`olvas-ás-t`) or inflect (`szép-ebb-ek`): yield both."""
+    def _infixed(self, start: str, middle: str, endings: _Endings) -> list[_Word]:
+        """An infix may make a new word (`olvas-ás-t`) or inflect (`szép-ebb-ek`): give both."""
         infixes = self._infixes(middle)
-        for stem in self._stems(start):
-            for first in infixes.keys() & stem.groups:
-                for infix in infixes[first]:
-                    for second in endings.keys() & infix.groups:
+        found: list[_Word] = []
+        for stem, lemma, own, groups in self._stems(start):
+            for first in infixes.keys() & groups:
+                for infix, whole, inner, next_groups in infixes[first]:
+                    for second in endings.keys() & next_groups:
                         for ending, label in endings[second]:
-                            form = stem.spelling + infix.spelling + ending
-                            groups = stem.groups, infix.groups
-                            inflected = f"{stem.label} {infix.label} {label} {_DROPPED_INFIX}"
-                            yield Reading(form, stem.lemma, inflected), groups
-                            derived = f"{kept(infix.label)} {label}"
-                            yield Reading(form, stem.spelling + infix.lemma, derived), groups
+                            form = stem + infix + ending
+                            inflected = f"{own} {inner} {label} {_DROPPED_INFIX}"
+                            found += (
+                                (form, lemma, inflected, groups, next_groups),
+                                (form, stem + whole, f"{kept(inner)} {label}", groups, next_groups),
+                            )
+        return found
 
     def _records(self, kind: str, key: str) -> list[list[str]]:
         return [record.split("\t")[1:] for record in self._trie.keys(f"{kind}{key}\t")]
@@ -174,18 +175,21 @@ class Dictionary:
 
     def _morph(self, key: str, head: str, paradigm: str, cut: str, add: str) -> _Morph:
         spelling = self._spelled(head, key)
-        lemma = spelling[: len(spelling) - int(cut or 0)] + add
-        return _Morph(spelling, lemma, *self._paradigm(paradigm))
+        label, groups = self._paradigm(paradigm)
+        return spelling, (spelling[: -int(cut)] if cut else spelling) + add, label, groups
 
     def _read_stems(self, start: str) -> list[_Morph]:
-        key, records = start[1:], self._trie.keys(start + "\t")
-        return [self._morph(key, *record.split("\t")[1:]) for record in records]
+        key, found = start[1:], []
+        for record in self._trie.keys(start + "\t"):
+            _, head, paradigm, cut, add = record.split("\t")
+            found.append(self._morph(key, head, paradigm, cut, add))
+        return found
 
-    def _read_infixes(self, middle: str) -> dict[str, list[_Morph]]:
+    def _read_infixes(self, key: str) -> dict[str, list[_Morph]]:
         by_group: dict[str, list[_Morph]] = {}
-        for head, group, label, *rest in self._records(INFIX, middle[1:]):
-            infix = self._morph(middle[1:], head, *rest)._replace(label=label)
-            by_group.setdefault(group, []).append(infix)
+        for head, group, label, *rest in self._records(INFIX, key):
+            spelling, lemma, _, groups = self._morph(key, head, *rest)
+            by_group.setdefault(group, []).append((spelling, lemma, label, groups))
         return by_group
 
     def _read_prefixes(self, key: str) -> dict[str, dict[str, list[tuple[str, str]]]]:
@@ -204,4 +208,4 @@ class Dictionary:
 
     def _read_paradigm(self, number: str) -> tuple[str, frozenset[str]]:
         [(label, groups)] = self._records(PARADIGM, number)
-        return label, frozenset(groups.split())
+        return label, frozenset(map(intern, groups.split()))

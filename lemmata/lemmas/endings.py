@@ -98,7 +98,7 @@ class TagGuesser:
                     tags.items() if is_known or corpus.edit_counts[edit] > 1 else ()
                 ):
                     if is_known:
-                        n_forms = corpus.lemma_frequencies[corpus.categories[tag_id]].get(lemma, 0)
+                        n_forms = corpus.lemma_counts(corpus.categories[tag_id]).get(lemma, 0)
                         weight *= _SAME_CATEGORY_ODDS * n_forms or _KNOWN_ODDS
                     guesses[tag_id] = guesses.get(tag_id, 0.0) + weight
         return normalized(guesses)

@@ -2,9 +2,10 @@
 
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple, Self
+from itertools import chain
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,8 @@ from lemmata.formats.tags import category
 LABELS_FILE = "lemmas/labels.npz"
 UNLISTED = "?"  # the label of a word that the dictionary lacks
 _SAME_PART = 4.0  # what a part counts for, before any learning, with the tags that have it too
-_N_CACHED = 2048
+_N_CACHED, _N_CACHED_PARTS = 1 << 13, 1024
+_EVERY_LABEL = ""  # the part that has the first row of weights
 
 Matrix = NDArray[np.float32]
 
@@ -24,9 +26,17 @@ Matrix = NDArray[np.float32]
 class Meaning(NamedTuple):
     """What a label says of a reading, in log-probabilities."""
 
-    tags: NDArray[np.float16]  # of each tag, if its lemma is right
-    categories: dict[str, float]  # of each category, likewise
+    categories: dict[str, float]  # of each category, if its lemma is right
     right: float  # that its lemma is right
+    scores: tuple[Sequence[float], ...]  # each of its parts' for each tag; labels share them
+    log_total: float
+
+    def of_tag(self, tag_id: int) -> float:
+        """Return the log-probability of a tag, if the reading's lemma is right."""
+        score = -self.log_total
+        for scores in self.scores:
+            score += scores[tag_id]
+        return score
 
 
 class LabelModel:
@@ -41,8 +51,10 @@ class LabelModel:
         self.tags = tags
         self.parts = {part: row for row, part in enumerate(parts, 1)}
         self.weights = weights
-        self.right = lru_cache(8 * _N_CACHED)(self._right)  # as in `meaning`, but quicker
+        self.right = lru_cache(2 * _N_CACHED)(self._right)  # as in `meaning`, but quicker
         self.meaning = lru_cache(_N_CACHED)(self._meaning)
+        self._part_scores = lru_cache(_N_CACHED_PARTS)(self._scores_of_part)
+        self._softmax = lru_cache(64)(self._shares_and_log_total)
 
     @cached_property
     def tag_parts(self) -> dict[str, int]:
@@ -50,25 +62,23 @@ class LabelModel:
         return {p: n for n, p in enumerate(sorted(set().union(*map(tag_parts, self.tags))))}
 
     @cached_property
-    def membership(self) -> NDArray[np.bool_]:
-        """[`tag_parts`, tags]: whether the tag has the part."""
-        matrix = np.zeros((len(self.tag_parts), len(self.tags)), dtype=bool)
-        for column, tag in enumerate(self.tags):
-            matrix[[self.tag_parts[part] for part in tag_parts(tag)], column] = True
-        return matrix
+    def membership(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The column of each part of each tag, and the tag's number."""
+        parts = list(map(tag_parts, self.tags))
+        columns = list(map(self.tag_parts.__getitem__, chain.from_iterable(parts)))
+        return np.array(columns), np.arange(len(parts)).repeat(list(map(len, parts)))
 
     @cached_property
-    def _categories(self) -> tuple[list[str], NDArray[np.int64]]:
-        names, numbers = np.unique(list(map(category, self.tags)), return_inverse=True)
-        return names.tolist(), numbers
+    def _categories(self) -> tuple[list[str], NDArray[np.int64], NDArray[np.int64]]:
+        """Their names, the tags in their order, and where each one's tags begin."""
+        of_tags = np.array(list(map(category, self.tags)))
+        order = of_tags.argsort(kind="stable")
+        names, starts = np.unique(of_tags[order], return_index=True)
+        return names.tolist(), order, starts
 
     @cached_property
-    def _by_tag(self) -> Matrix:
-        """[1 + `parts`, tags]"""
-        if self.weights is None:
-            return np.zeros((1, len(self.tags)), dtype=np.float32)
-        by_part = self.weights[:, :-1].T.copy()
-        return np.stack([by_part[has_part].sum(axis=0) for has_part in self.membership.T], axis=1)
+    def _right_weights(self) -> list[float]:
+        return [] if self.weights is None else self.weights[:, -1].tolist()
 
     @classmethod
     def from_bytes(cls, data: bytes, tags: Sequence[Tag]) -> Self:
@@ -87,27 +97,48 @@ class LabelModel:
 
     def rows(self, label: str) -> list[int]:
         """Return the rows of weights that a label has."""
-        return [
-            0,
-            *(self.parts[part] for part in dict.fromkeys(label.split()) if part in self.parts),
-        ]
+        return [0, *filter(None, map(self.parts.get, dict.fromkeys(label.split())))]
 
-    def prior(self, label: str) -> Matrix:
-        """Return each tag's score for the parts that it shares with a label, by their names."""
-        shared = [self.tag_parts[p] for p in dict.fromkeys(label.split()) if p in self.tag_parts]
-        scores: Matrix = _SAME_PART * self.membership[shared].sum(axis=0, dtype=np.float32)
-        return scores
+    def scores(self, label: str) -> Matrix:
+        """Return each tag's score. Without weights, it is for the parts that the two share."""
+        first, *others = map(self._part_scores, _parts(label))
+        return sum(others, first)
+
+    def shares(self, label: str) -> Matrix:
+        """Return each tag's probability, if the reading's lemma is right."""
+        return self._softmax(label)[0]
+
+    def _scores_of_part(self, part: str) -> Matrix:
+        row = 0 if part == _EVERY_LABEL else self.parts.get(part)
+        weights = np.zeros(len(self.tag_parts))
+        if self.weights is not None and row is not None:
+            weights += self.weights[row, :-1]
+        if part in self.tag_parts:
+            weights[self.tag_parts[part]] += _SAME_PART
+        columns, tags = self.membership
+        return np.bincount(tags, weights[columns]).astype(np.float32)
+
+    def _shares_and_log_total(self, label: str) -> tuple[Matrix, float]:
+        scores = self.scores(label)
+        best = scores.item(scores.argmax())
+        weights = np.exp(scores - best) + 1e-12
+        total = float(weights.sum())
+        return weights / total, best + math.log(total)
 
     def _right(self, label: str) -> float:
-        if self.weights is None:
+        if not (weights := self._right_weights):
             return 0.0
-        return -math.log1p(math.exp(min(-sum(self.weights[self.rows(label), -1].tolist()), 30)))
+        return -math.log1p(math.exp(min(-sum(map(weights.__getitem__, self.rows(label))), 30)))
 
     def _meaning(self, label: str) -> Meaning:
-        scores = self._by_tag[self.rows(label)].sum(axis=0) + self.prior(label)
-        shares = np.exp(scores - scores.max()) + 1e-12
-        shares /= shares.sum()
-        names, numbers = self._categories
-        by_category = np.log(np.bincount(numbers, shares) + 1e-30).tolist()
-        tags = np.log(shares + 1e-30).astype(np.float16)
-        return Meaning(tags, dict(zip(names, by_category, strict=True)), self.right(label))
+        shares, log_total = self._softmax(label)
+        names, order, starts = self._categories
+        by_category = np.log(np.add.reduceat(shares.take(order), starts)).tolist()
+        scores: Any = tuple([self._part_scores(part).data for part in _parts(label)])
+        return Meaning(
+            dict(zip(names, by_category, strict=True)), self.right(label), scores, log_total
+        )
+
+
+def _parts(label: str) -> Iterable[str]:
+    return dict.fromkeys([_EVERY_LABEL, *label.split()])

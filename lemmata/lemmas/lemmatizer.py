@@ -59,7 +59,10 @@ def proposals(sources: Sources, form: str, tag_id: int) -> dict[str, Evidence]:
     if sources.corpus.special_capitals.are_in(form) and (found := _in_lower_case(query)):
         return found
     for stage in STAGES:
-        if any([step(query) for step in stage]):  # noqa: C419
+        is_last = False
+        for step in stage:
+            is_last |= step(query)
+        if is_last:
             break
     if len(query.proposals) > 1:
         steps.describe(query)
@@ -157,18 +160,17 @@ class Lemmatizer:
 
     def _only_lemma(self, form: str, category: str) -> str | None:
         """Return a form's lemma if it has no rival. Most words are thus spared the steps."""
-        sources, categories = self.sources, self.corpus.categories
+        sources, seen = self.sources, self.corpus.first_rows
         is_special = form[0] in "#@" or category == steps.AUXILIARY or has_own_capitals(form)
         if is_special or sources.advice or form in self._contested:
             return None
-        if rows := self.corpus.rows(form):
-            lemmas = {lemma for lemma, tag, _ in rows if categories[tag] == category}
-            return lemmas.pop() if len(lemmas) == 1 else None
+        if form in seen:
+            return self.corpus.only_lemma(form, category)
         lower = form.lower()
-        if category == NAME or not form.isalpha() or (lower != form and lower in self.corpus):
+        if category == NAME or not form.isalpha() or lower in seen:
             return None
         readings = sources.readings[lower]
-        if len({reading.lemma for reading, _ in readings}) != 1:
+        if len(readings) != 1 and len({reading.lemma for reading, _ in readings}) != 1:
             return None
         reading, meaning = readings[0]
         if meaning.categories[category] <= MIN_CATEGORY or reading.spelling != form:

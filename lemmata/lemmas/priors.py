@@ -83,7 +83,8 @@ class TagPriors:
     def _emoji_tags(self) -> list[list[int]]:
         """The tag of new emoji, and of new emoticons: that of the corpus's own, or else SYM."""
         corpus = self.corpus
-        seen = [form for form in corpus.first_rows if not form[0].isalnum() and is_emoji(form)]
+        signs = dict.fromkeys(map(corpus.forms.__getitem__, corpus.rows_of_shape(".")[::-1]))
+        seen = list(filter(is_emoji, signs))
         found = []
         for is_emoticon in (False, True):
             alike = [form for form in seen if form.isascii() == is_emoticon] or seen
@@ -151,10 +152,10 @@ class TagPriors:
         """
         if not self._sources:
             return {}
-        readings = self._sources.weighted_readings(form)
-        rows = [w * np.exp(m.tags, dtype=np.float32) for r, m, w in readings if r.spelling == form]
-        if not readings and UNLISTED in self._sources.labels.parts:
-            unlisted = np.exp(self._sources.labels.meaning(UNLISTED).tags, dtype=np.float32)
+        readings, labels = self._sources.weighted_readings(form), self._sources.labels
+        rows = [w * labels.shares(r.label) for r, _, w in readings if r.spelling == form]
+        if not readings and UNLISTED in labels.parts:
+            unlisted = labels.shares(UNLISTED)
             return normalized(
                 {n: p * unlisted.item(n) / (self._n_rows[n] + 1) for n, p in by_ending.items()}
             )

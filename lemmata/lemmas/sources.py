@@ -38,7 +38,7 @@ class Sources:
         self.label_share = lru_cache(_N_CACHED)(self._share_of_label)
         # How many of a category's lemmas are a prefix before another of them.
         self.n_prefixed = lru_cache(_N_CACHED)(self._count_prefixed)
-        self._sorted_lemmas = cache(lambda category: sorted(corpus.lemma_frequencies[category]))
+        self._sorted_lemmas = cache(lambda category: sorted(corpus.lemma_counts(category)))
         # The dictionary's readings of a form in lower case, each with what its label means.
         self.readings = FormCache(self._readings, _N_CACHED)
 
@@ -65,9 +65,9 @@ class Sources:
         """Tell whether the corpus or the dictionary has a form with just these capitals."""
         if not 0 < len(form) <= MAX_WORD_CHARS:
             return False
-        return form in self.corpus.first_rows or any(
-            reading.spelling == form for reading, _ in self.readings[form.lower()]
-        )
+        if form in self.corpus.first_rows:
+            return True
+        return form in [reading.spelling for reading, _ in self.readings[form.lower()]]
 
     def categories(self, form: str) -> set[str]:
         """Return the categories that the corpus or the dictionary has for a form."""
@@ -80,7 +80,7 @@ class Sources:
         """Return a form's readings, each with a share that grows with its lemma's frequency."""
         found = self.readings[form.lower()] if self.dictionary.has_words else []
         if len(found) < 2:
-            return [(*pair, 1.0) for pair in found]
+            return [(*found[0], 1.0)] if found else []
         frequency = self.dictionary.log_frequency
         shares = softmax(
             [0.5 * math.log(self.label_share(r.label)) + 0.5 * frequency(r.lemma) for r, _ in found]
@@ -89,13 +89,13 @@ class Sources:
 
     def n_forms(self, lemma: str, category: str) -> int:
         """Return how many rows the corpus has for a lemma in a category, whatever its capitals."""
-        counts = self.corpus.lemma_frequencies[category]
+        counts = self.corpus.lemma_counts(category)
         return counts.get(lemma) or counts.get(lemma.capitalize()) or counts.get(lemma.lower(), 0)
 
     def _count_prefixed(self, prefix: str, category: str) -> int:
         if len(prefix) > _MAX_PREFIX:
             return 0
-        lemmas, ordered = self.corpus.lemma_frequencies[category], self._sorted_lemmas(category)
+        lemmas, ordered = self.corpus.lemma_counts(category), self._sorted_lemmas(category)
         first, after = (bisect_left(ordered, prefix + end) for end in ("", "\U0010ffff"))
         rests = (lemma[len(prefix) :] for lemma in ordered[first:after])
         return sum(len(rest) >= _MIN_PREFIXED and rest in lemmas for rest in rests)
@@ -109,19 +109,20 @@ class Sources:
         )
 
     def _readings(self, lower: str) -> list[tuple[Reading, Meaning]]:
-        if not (found := self.dictionary.readings(lower)):
-            return []
-        labels = self.labels
-        return [(r, labels.meaning(r.label)) for r in found if labels.right(r.label) > _MIN_RIGHT]
+        found, labels = [], self.labels
+        for reading in self.dictionary.variants(lower):
+            if reading.spelling.lower() == lower and labels.right(reading.label) > _MIN_RIGHT:
+                found.append((reading, labels.meaning(reading.label)))
+        return found
 
     def _share_of_label(self, label: str) -> float:
         """Return the share of a lemma's occurrences that a form with this label has."""
-        if self.labels.right(label) <= _MIN_RIGHT:
+        if (right := self.labels.right(label)) <= _MIN_RIGHT:
             return 0.0
-        meaning = self.labels.meaning(label)
+        shares = self.labels.shares(label)
         # A form has the share of every tag that it suits, as `edlen` has that of twenty.
-        suits = np.exp(meaning.tags - meaning.tags.max(), dtype=np.float32)
-        return math.exp(meaning.right) * (min(float(suits @ self._tag_shares), 1.0) + 1e-3)
+        suited = float(shares @ self._tag_shares) / shares.item(shares.argmax())
+        return math.exp(right) * (min(suited, 1.0) + 1e-3)
 
     @cached_property
     def _tag_shares(self) -> np.ndarray:
@@ -129,4 +130,4 @@ class Sources:
         counts = self.corpus.tag_counts()
         for tag_ids in map(list, self.corpus.tags_of.values()):
             counts[tag_ids] /= counts[tag_ids].sum() or 1
-        return counts
+        return counts.astype(np.float32)

@@ -53,14 +53,13 @@ class Query:
 
     def fitting(self, lower: str) -> list[tuple[Reading, Meaning]]:
         """Return the dictionary's readings of a form that suit the tag, the best first."""
-        found = [
-            (reading, meaning)
-            for reading, meaning in self.sources.readings[lower]
-            if meaning.categories[self.category] > MIN_CATEGORY
-            and meaning.tags[self.tag_id] > _MIN_TAG
-        ]
+        found, tag_id = [], self.tag_id
+        for reading, meaning in self.sources.readings[lower]:
+            is_in_category = meaning.categories[self.category] > MIN_CATEGORY
+            if is_in_category and meaning.of_tag(tag_id) > _MIN_TAG:
+                found.append((reading, meaning))
         if len(found) > 1:
-            found.sort(key=lambda pair: -pair[1].tags[self.tag_id] - pair[1].right)
+            found.sort(key=lambda pair: -pair[1].of_tag(tag_id) - pair[1].right)
         return found
 
     @cached_property
@@ -122,6 +121,8 @@ def in_corpus(query: Query) -> bool:
                 others.append(lemma)
         if counts:
             break
+    if not (counts or others):
+        return False
     weights = {lemma: n + 0.1 * math.sqrt(m) for lemma, (n, m) in counts.items()}
     for lemma, weight in weights.items():
         evidence = {
@@ -131,15 +132,18 @@ def in_corpus(query: Query) -> bool:
             "seen share": math.log(weight / sum(weights.values())),
         }
         query.propose(lemma, evidence)
-    if others and not counts:
+    if not counts:
         query.propose(others[0], {"seen in another category": 1.0})
-    query.is_seen, query.is_attested = bool(counts), bool(counts or others)
+    query.is_seen, query.is_attested = bool(counts), True
     return query.is_seen
 
 
 def in_dictionary(query: Query) -> bool:
     """Propose the dictionary's lemmas: those that suit the tag, or else any."""
-    sources, fitting = query.sources, query.fitting(query.lower)
+    sources = query.sources
+    if not sources.readings[query.lower]:
+        return False
+    fitting = query.fitting(query.lower)
     others = [] if fitting or query.is_seen else sources.readings[query.lower]
     if query.category == AUXILIARY and not fitting:  # a dictionary calls them verbs
         others = others or [
@@ -156,7 +160,7 @@ def in_dictionary(query: Query) -> bool:
     for reading, meaning in fitting or others:
         evidence = {
             "listed" if fitting else "listed with other tags": 1.0,
-            "listed with tag": max(float(meaning.tags[query.tag_id]), _FLOOR) / 3,
+            "listed with tag": max(meaning.of_tag(query.tag_id), _FLOOR) / 3,
             "listed in category": max(meaning.categories[query.category], _FLOOR) / 3,
             "listed and right": meaning.right,
             "listed in this case": float(reading.spelling[0] == query.form[0]),
@@ -206,9 +210,9 @@ def known_head(query: Query) -> bool:
     cuts = range(max(_MIN_MODIFIER, last_hyphen + 1), len(lower) - _MIN_HEAD + 1)
     for cut in cuts[: last_hyphen > 0] if query.is_name else cuts:
         modifier, head = lower[:cut], lower[cut:]
-        fits = {
-            r.lemma.lower(): m.tags[query.tag_id] + m.right for r, m in query.fitting(head)[::-1]
-        }
+        fits = {}
+        for reading, meaning in reversed(query.fitting(head)):
+            fits[reading.lemma.lower()] = meaning.of_tag(query.tag_id) + meaning.right
         for lemma, tag_id, _ in sources.corpus.rows(sources.casing.usual(head, query.category)):
             if sources.corpus.categories[tag_id] == query.category:
                 fits.setdefault(lemma.lower(), -1 if tag_id == query.tag_id else _FLOOR / 2)
@@ -225,7 +229,7 @@ def known_head(query: Query) -> bool:
                     "head after word": float(follows_word),
                     "head after prefix": math.log1p(sources.n_prefixed(modifier, query.category)),
                     "head length": min(len(head), 8) / 4,
-                    "head with tag": max(float(fit), _FLOOR) / 3,
+                    "head with tag": max(fit, _FLOOR) / 3,
                 }
                 query.propose_uncased(modifier + lemma, evidence)
             is_sure = len(head) >= _SURE_HEAD and max(fits.values()) > _SURE_TAG

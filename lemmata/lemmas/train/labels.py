@@ -59,10 +59,9 @@ def learn_labels(
     inputs = np.zeros((len(labels), 1 + len(model.parts)), dtype=np.float32)
     for label, row in labels.items():
         inputs[row, model.rows(label)] = 1
-    priors, membership = (
-        np.stack(list(map(model.prior, labels))),
-        model.membership.astype(np.float32),
-    )
+    priors = np.stack(list(map(model.scores, labels)))
+    membership = np.zeros((len(model.tag_parts), len(tags)), dtype=np.float32)
+    membership[model.membership] = 1
     n_right, n_all = seen[:, :-1].sum(axis=1, keepdims=True), seen.sum(axis=1, keepdims=True)
 
     def gradient(weights: np.ndarray) -> np.ndarray:
