@@ -26,7 +26,8 @@ def fitted(seq2seq_accuracy, max_rescored=1.0, n_words=1500):
         picks = (favoured[int(forms[position])] for forms, position, _ in questions)
         return [[math.log(0.9 if at == pick else 0.1) for at in (0, 1)] for pick in picks]
 
-    crf = SimpleNamespace(analyze=lambda *_: Choices.of(drafts))
+    lemmatizer = SimpleNamespace(speller=SimpleNamespace(respelled=list))
+    crf = SimpleNamespace(analyze=lambda *_: Choices.of(drafts), lemmatizer=lemmatizer)
     engine = HybridEngine(crf, SimpleNamespace(log_probabilities=log_probabilities), Blend())
     sentences, gold = [[str(n)] for n in range(n_words)], [RIVALS[at] for at in right]
     dev = SimpleNamespace(sample=lambda _: (sentences, gold))
@@ -46,6 +47,7 @@ def test_a_useless_or_negated_one_gets_no_weight_and_does_no_harm(accuracy):
     blend, n_drafted_errors, n_errors = fitted(accuracy)
     assert blend.seq2seq_weight <= 0.05
     assert n_errors <= n_drafted_errors
+    assert blend.threshold <= 0.5 or blend.rival_ratio == 0.75  # and is hardly ever asked
 
 
 def test_the_threshold_keeps_within_the_share_that_may_be_rescored():

@@ -17,7 +17,6 @@ from lemmata.protocols import Resources
 from lemmata.runtime.softmax import softmax
 
 _MAX_RIVALS = 3
-_MIN_RIVAL_RATIO = 0.15  # to the draft's probability; seq2seq all but never makes up more
 _PROBABILITY = itemgetter(1)
 
 
@@ -37,6 +36,7 @@ class Blend(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     threshold: float = Field(0.75, ge=0, le=1)
+    rival_ratio: float = Field(0.15, gt=0, le=1)  # the least of a rival to the draft's probability
     crf_weight: float = Field(0.8, ge=0)
     seq2seq_weight: float = Field(0.3, ge=0)
     # Between the lemmas of a homograph, which crf cannot tell apart, as `fomos` of `ir` and `ser`.
@@ -78,20 +78,22 @@ class HybridEngine:
 
     def analyze(self, sentences: Sequence[Sequence[str]], ranked: bool = False) -> Choices:
         """Return a choice for each word, in order."""
-        choices, rescorings = self.draft(sentences, self.blend.threshold, ranked)
+        choices, rescorings = self.draft(sentences, self.blend, ranked)
         for rescoring in rescorings:
             ranking = dict(choices[rescoring.place].ranking) | dict(rescoring.blended(self.blend))
             choices.rank(rescoring.place, sorted(ranking.items(), key=_PROBABILITY, reverse=True))
         return choices
 
     def draft(
-        self, sentences: Sequence[Sequence[str]], threshold: float, ranked: bool = False
+        self, sentences: Sequence[Sequence[str]], blend: Blend, ranked: bool = False
     ) -> tuple[Choices, list[Rescoring]]:
         """Return the crf's choices, and both opinions of those that are in doubt.
 
-        Those are the homographs, and the words that are less sure than `threshold`.
+        Those are the homographs, and the words under `blend.threshold` that have a close rival.
         """
-        choices = self.crf.analyze(sentences, ranked, threshold, _MIN_RIVAL_RATIO)
+        choices = self.crf.analyze(sentences, ranked, blend.threshold, blend.rival_ratio)
+        if not any(choices.rankings):
+            return choices, []
         starts = list(accumulate(map(len, sentences), initial=0))
         doubts: dict[bool, list[tuple[int, list[tuple[Analysis, float]], Rivals]]]
         doubts = {False: [], True: []}  # by whether the word is a homograph
@@ -100,14 +102,14 @@ class HybridEngine:
             forms, position = sentences[sentence], place - starts[sentence]
             ranking = choices[place].ranking
             rivals = self._rival_verbs(forms[position], ranking)
-            if not (is_homograph := bool(rivals)) and ranking[0][1] < threshold:
-                least = max(MIN_PROBABILITY, _MIN_RIVAL_RATIO * ranking[0][1])
+            if not (is_homograph := bool(rivals)) and ranking[0][1] < blend.threshold:
+                least = max(MIN_PROBABILITY, blend.rival_ratio * ranking[0][1])
                 rivals = [pair for pair in ranking[:_MAX_RIVALS] if pair[1] >= least]
             if len(rivals) > 1:
                 word = Rivals(forms, position, [analysis for analysis, _ in rivals])
                 doubts[is_homograph].append((place, rivals, word))
         rescorings = []
-        for is_homograph, words in doubts.items():
+        for is_homograph, words in filter(itemgetter(1), doubts.items()):
             # A homograph's tag counts too: `ser` is common, but seldom as a full verb.
             opinions = self.seq2seq.log_probabilities([word for *_, word in words], is_homograph)
             rescorings += [

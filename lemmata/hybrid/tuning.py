@@ -14,17 +14,19 @@ from lemmata.hybrid.engine import Blend, HybridEngine, Rescoring
 
 _WEIGHTS = [step / 20 for step in range(25)]
 _THRESHOLDS = [step / 40 for step in range(10, 39)]
+_RIVAL_RATIOS = [0.15, 0.3, 0.45, 0.6, 0.75]
 _MAX_WORDS = 120_000
 _MIN_RESCORINGS = 100  # fewer say too little to choose by
-_ENOUGH_GAIN = 0.9  # of the most that any threshold gains; a lower one is faster
+_PRICE = 0.02  # of rescoring a word, in errors: a kind of doubt must mend one in fifty
 
 logger = logging.getLogger(__name__)
 
 
 def choose_blend(engine: HybridEngine, dev: GoldCorpus, settings: Mapping[str, Any]) -> Blend:
-    """Give the engine the weights and the threshold that do best on the dev set."""
+    """Give the engine the weights and the kinds of doubt that do best on the dev set."""
     sentences, gold = dev.sample(_MAX_WORDS)
-    _, drafts = engine.draft(sentences, _THRESHOLDS[-1])
+    respelled = list(map(engine.crf.lemmatizer.speller.respelled, sentences))  # as in use
+    _, drafts = engine.draft(respelled, Blend(threshold=_THRESHOLDS[-1]))
     rescorings = [rescoring for rescoring in drafts if not rescoring.is_homograph]
     if len(rescorings) < _MIN_RESCORINGS:
         return Blend()
@@ -41,23 +43,35 @@ def choose_blend(engine: HybridEngine, dev: GoldCorpus, settings: Mapping[str, A
         _, weight = _likeliest(product([crf_weight], _WEIGHTS), homographs, gold)
         blend = blend.model_copy(update={"homograph_weight": weight})
 
-    def gain(threshold: float) -> int:
-        return sum(
-            (max(rescoring.blended(blend), key=lambda pair: pair[1])[0] == gold[rescoring.place])
-            - (rescoring.rivals[0][0] == gold[rescoring.place])
-            for rescoring in under(threshold)
-        )
-
-    gains = {threshold: gain(threshold) for threshold in thresholds}
-    best = max(gains.values())
-    threshold = next(t for t in thresholds if gains[t] >= min(best, _ENOUGH_GAIN * best))
-    logger.info(
-        "on dev, rescoring %.1f%% of the words leaves %d fewer errors",
-        100 * len(under(threshold)) / len(gold),
-        gains[threshold],
-    )
-    engine.blend = blend.model_copy(update={"threshold": threshold})
+    outcomes = {}  # for each threshold and ratio: the words rescored, and the errors saved
+    for ratio in _RIVAL_RATIOS:
+        gains = [
+            (close.rivals[0][1], _gain(close, blend, gold[close.place]))
+            for close in (_with_close_rivals(rescoring, ratio) for rescoring in rescorings)
+            if len(close.rivals) > 1
+        ]
+        for threshold in thresholds:
+            own = [gain for drafted, gain in gains if drafted < threshold]
+            outcomes[threshold, ratio] = len(own), sum(own)
+    worth = {key: gain - _PRICE * n_rescored for key, (n_rescored, gain) in outcomes.items()}
+    threshold, ratio = max(worth, key=worth.__getitem__)
+    n_rescored, gain = outcomes[threshold, ratio]
+    share = 100 * n_rescored / len(gold)
+    logger.info("on dev, rescoring %.1f%% of the words leaves %d fewer errors", share, gain)
+    engine.blend = blend.model_copy(update={"threshold": threshold, "rival_ratio": ratio})
     return engine.blend
+
+
+def _with_close_rivals(rescoring: Rescoring, ratio: float) -> Rescoring:
+    place, rivals, logs, _ = rescoring
+    n_close = sum(drafted >= ratio * rivals[0][1] for _, drafted in rivals)
+    return Rescoring(place, rivals[:n_close], logs[:n_close])
+
+
+def _gain(rescoring: Rescoring, blend: Blend, right: Analysis) -> int:
+    """Return 1 if rescoring mends the draft, -1 if it spoils it, and else 0."""
+    chosen, _ = max(rescoring.blended(blend), key=lambda pair: pair[1])
+    return (chosen == right) - (rescoring.rivals[0][0] == right)
 
 
 def _likeliest(
