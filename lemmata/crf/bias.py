@@ -14,6 +14,7 @@ from lemmata.lemmas.cache import FormCache
 from lemmata.lemmas.casing import NAME
 from lemmata.lemmas.lemmatizer import Lemmatizer
 
+TINY = 1e-30
 _N_CACHED = 1 << 13
 _UNLISTED = 0.02  # the share of a category that the dictionary does not have for a form
 _LONE_ORDER = 0.002  # what is left of an imperative's share, for a word that stands alone
@@ -32,6 +33,15 @@ class Bias(NamedTuple):
         added = np.full(n_tags, self.others, dtype=np.float32)
         added[self.tags] = self.odds
         return added
+
+    def apply(self, shares: Floats, tags: Ints) -> None:
+        """Weigh the probabilities of `tags`, which are in ascending order, in place."""
+        places = tags.searchsorted(self.tags)
+        places = places[tags.take(places, mode="clip") == self.tags]
+        named = (shares[places] + TINY) * math.exp(self.odds)
+        shares *= math.exp(self.others)
+        shares[places] = named
+        shares /= shares.sum() or 1
 
 
 class FormBiases:

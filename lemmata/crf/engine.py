@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 from operator import itemgetter
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from lemmata.crf.chain import Ints
 from lemmata.crf.feature_tagging import FeatureTagger
 from lemmata.crf.features import Tables
 from lemmata.crf.labels import Labels
+from lemmata.crf.migration import WholeTagRunner
 from lemmata.crf.settings import Calibration, CrfSettings
 from lemmata.crf.tagging import Encoded, Tagged, Tagger
 from lemmata.document import VERBS
@@ -92,6 +93,8 @@ class CrfEngine:
             return CrfNetwork(settings, tables.sizes(), Labels(lemmatizer.corpus.tags))
 
         runner = open_runner(hardware, folder, graph_files(settings), weights, network)
+        if folder.card.format == 1 and not hardware.uses_cuda:
+            runner = cast(Runner, WholeTagRunner(runner, Labels(lemmatizer.corpus.tags), settings))
         calibration = folder.tuning("crf", Calibration)
         return cls(runner, settings, calibration, tables, weights, lemmatizer)
 
@@ -182,5 +185,5 @@ class CrfEngine:
             biased = (table.is_biased[ids] & mask).ravel().nonzero()[0].tolist()
             biases = {place: table.biases[ids.item(place)] for place in biased}
             encoded = Encoded(states, self._runner.to_numpy(scores) + listed, mask, biases)
-            for places, tags, probabilities in self._tagger.tag(encoded, floor):
-                yield Tagged(numbers.take(places), tags, probabilities)
+            places, tags, probabilities = self._tagger.tag(encoded, floor)
+            yield Tagged(numbers.take(places), tags, probabilities)

@@ -48,6 +48,11 @@ class Labels:
             for name in sorted(set().union(*described))
         ]
 
+    def groups(self, is_restricted: bool) -> list[NDArray[np.int64]]:
+        """Return the tags among which a word's is chosen: those of each category, or else all."""
+        permitted = self.whole_tag.permitted
+        return list(map(np.flatnonzero, permitted)) if is_restricted else [self.whole_tag.values]
+
     def _label(self, values: NDArray[np.int64]) -> Label:
         permitted = np.zeros((self._categories.max() + 1, values.max() + 1), dtype=bool)
         permitted[self._categories, values] = True

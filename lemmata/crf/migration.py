@@ -1,19 +1,24 @@
-"""Reads the analyser's table that a crf or transformer model of format 1 holds, as a dictionary."""
+"""The crf's part of the migration from format 1: its analyser's table, and its last graph."""
 
 import io
 import json
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from lemmata.crf.features import ENTRY, Tables
+from lemmata.crf.labels import Labels
+from lemmata.crf.settings import CrfSettings
 from lemmata.crf.spelling import Spellings, find, plain
 from lemmata.lemmas.dictionary import Dictionary, Reading
 from lemmata.lemmas.edits import Edit
+from lemmata.runtime.runner import Runner, Tensor
 
 
 class HashedTable(Dictionary):
-    """Looks a form up by its hash. The forms themselves were not kept, so no trie can be made."""
+    """Reads an analyser's table by the forms' hashes. The forms themselves were not kept."""
 
     def __init__(self, empty: Dictionary, stored: bytes) -> None:
         vars(self).update(vars(empty))
@@ -35,3 +40,26 @@ class HashedTable(Dictionary):
             if lemma := edit.new_suffix if lower == edit.old_suffix else edit.apply(lower):
                 found.append(Reading(lower, lemma, " ".join(categories)))
         return tuple(found)
+
+
+class WholeTagRunner:
+    """Stands for a runner whose `restrict` takes each state's category and scores every tag."""
+
+    def __init__(self, runner: Runner, labels: Labels, settings: CrfSettings) -> None:
+        self._runner, self._is_restricted = runner, settings.restriction != "none"
+        self._permitted = labels.whole_tag.permitted
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._runner, name)
+
+    def fetch(self, part: str, *inputs: Tensor) -> Sequence[Tensor]:
+        """Run a part as `CrfNetwork` defines it."""
+        if part != "restrict":
+            return self._runner.fetch(part, *inputs)
+        states, sizes = inputs
+        if not self._is_restricted:  # a category after the last forbids nothing
+            (shares,) = self._runner.fetch(part, states, np.full(len(states), len(self._permitted)))
+            return [shares.ravel()]
+        categories = np.arange(len(sizes)).repeat(sizes)
+        (shares,) = self._runner.fetch(part, states, categories)
+        return [shares[self._permitted[categories]]]

@@ -10,7 +10,7 @@ from lemmata.crf.chain import FORBIDDEN
 from lemmata.crf.labels import Label, Labels
 from lemmata.crf.settings import CrfSettings
 from lemmata.crf.words import WordEncoder
-from lemmata.runtime.layers import Dropout, SentenceLstm
+from lemmata.runtime.layers import Dropout, PartialLinear, SentenceLstm, split_rows
 
 STATE_WIDTH = 128
 
@@ -37,8 +37,8 @@ class CrfNetwork(nn.Module):
         # Flat, so that they are stored as they are: the chains run in NumPy.
         self.transitions = nn.ParameterList(torch.zeros(label.n_states**2) for label in chained)
         n_outputs = sum(label.n_values for label in chained[1:]) or len(labels.tags)
-        self.outputs = nn.Linear(STATE_WIDTH, n_outputs)
-        self.tag_mask = nn.Buffer(restriction_mask(labels.whole_tag), persistent=False)
+        self.outputs = PartialLinear(STATE_WIDTH, n_outputs)
+        self.groups = list(map(torch.from_numpy, labels.groups(settings.restriction != "none")))
 
     def embed(self, ids: Tensor) -> tuple[Tensor]:
         """Map the forms' ids [forms, columns] to their vectors [forms, width]."""
@@ -55,10 +55,15 @@ class CrfNetwork(nn.Module):
         """Score every whole tag, or the values of every feature side by side."""
         return (self.outputs(states),)
 
-    def restrict(self, states: Tensor, categories: Tensor) -> tuple[Tensor]:
-        """Return each tag's probability, [words, tags], given a word's state and a category."""
-        scores = self.outputs(states) + self.tag_mask.index_select(0, categories)
-        return (scores.float().softmax(dim=1),)
+    def restrict(self, states: Tensor, sizes: Tensor) -> tuple[Tensor]:
+        """Return the probabilities of each state's tags, all in one vector.
+
+        The first `sizes[0]` states choose among the first of `Labels.groups`, and so on. No other
+        tag is scored, which would take several times as long.
+        """
+        parts = split_rows(states, sizes, len(self.groups)) if len(self.groups) > 1 else [states]
+        scores = map(self.outputs, parts, self.groups)
+        return (torch.cat([part.float().softmax(dim=1).reshape(-1) for part in scores]),)
 
     def input_bounds(self) -> dict[nn.Module, float]:
         """Return the layers' largest absolute inputs. Each residual layer adds 1."""

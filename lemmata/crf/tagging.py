@@ -1,8 +1,8 @@
 """From the network's states to each word's likely tags, under one of the four restrictions."""
 
-import math
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from itertools import compress, count
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,7 @@ from lemmata.crf.bias import Bias
 from lemmata.crf.chain import Chain, Floats, Ints
 from lemmata.crf.labels import Labels
 from lemmata.crf.settings import CrfSettings
-from lemmata.runtime.runner import Runner, Tensor, peaks
-
-TINY = 1e-30
+from lemmata.runtime.runner import Runner, Tensor
 
 
 class Encoded(NamedTuple):
@@ -23,16 +21,6 @@ class Encoded(NamedTuple):
     category_scores: Floats  # [time, sentences, categories]
     mask: NDArray[np.bool_]  # [time, sentences]
     biases: dict[int, Bias]  # for some places
-
-    def biased(self, shares: Floats, places: Ints) -> Floats:
-        """Apply the biases to the tags' probabilities [places, tags], in place."""
-        for row, place in enumerate(places.tolist()) if self.biases else ():
-            if bias := self.biases.get(place):
-                named = (shares[row, bias.tags] + TINY) * math.exp(bias.odds)
-                shares[row] *= math.exp(bias.others)
-                shares[row, bias.tags] = named
-                shares[row] /= shares[row].sum() or 1
-        return shares
 
 
 class Tagged(NamedTuple):
@@ -58,14 +46,18 @@ class Tagger:
         self._settings = settings
         self._labels = labels
         self._sharpness = 1 / temperature
+        self._groups = labels.groups(settings.restriction != "none")
+        self._widths = np.array(list(map(len, self._groups)))
+        self._firsts = self._widths.cumsum() - self._widths  # of each group, in `_grouped_tags`
+        self._grouped_tags = np.concatenate(self._groups)
         sides = (round(len(flat) ** 0.5) for flat in transitions)
         self._category_chain, *self._feature_chains = (
             Chain(flat.reshape(side, side) * self._sharpness)
             for flat, side in zip(transitions, sides, strict=True)
         )
 
-    def tag(self, encoded: Encoded, floor: float) -> Iterator[Tagged]:
-        """Yield the tags that reach the probability `floor`, and each category's likeliest."""
+    def tag(self, encoded: Encoded, floor: float) -> Tagged:
+        """Return the tags that reach the probability `floor`, and each category's likeliest."""
         scores = encoded.category_scores * self._sharpness
         by_place = scores.reshape(-1, scores.shape[2])
         for place, bias in encoded.biases.items():
@@ -73,31 +65,33 @@ class Tagger:
         marginals = self._category_chain.marginals(scores, encoded.mask).reshape(by_place.shape)
         return self._decode(encoded._replace(category_scores=scores), marginals, floor)
 
-    def _decode(self, encoded: Encoded, marginals: Floats, floor: float) -> Iterator[Tagged]:
-        mask = encoded.mask.ravel()
-        shares: Floats
+    def _decode(self, encoded: Encoded, marginals: Floats, floor: float) -> Tagged:
         if self._settings.restriction == "none":
-            places = np.flatnonzero(mask)
-            categories, shares = np.full(len(places), marginals.shape[1]), np.ones(len(places))
-        else:
-            # The less sure its category, the less likely a word's best tag may be.
-            least = floor * marginals.max(axis=1, keepdims=True) ** 2
-            places, categories = ((marginals >= least) & mask[:, None]).nonzero()
-            shares = marginals[places, categories]
-        runner, size = self._runner, self._runner.batch_size
-        # Only the few rows with a bias come back from the runner whole.
-        groups: list[tuple[Any, bool]] = [(slice(None), False)]
+            marginals = np.ones((len(marginals), 1))
+        # The less sure its category, the less likely a word's best tag may be.
+        least = np.where(encoded.mask.ravel(), floor * marginals.max(axis=1) ** 2, np.inf)
+        # A row for each likely group of each word, in the order of the groups.
+        groups, places = (least <= marginals.T).nonzero()
+        states = self._runner.rows(encoded.states, places, self._sharpness)  # and so the scores
+        sizes = np.bincount(groups, minlength=len(self._groups))
+        (given,) = self._runner.fetch("restrict", states, sizes)
+        widths = self._widths[groups]
+        starts = widths.cumsum() - widths
         if encoded.biases:
-            has_bias = np.zeros(len(mask), dtype=bool)
-            has_bias[list(encoded.biases)] = True
-            groups = [(has_bias[places] == is_biased, is_biased) for is_biased in (False, True)]
-        for chosen, is_biased in groups:
-            columns = places[chosen], categories[chosen], shares[chosen]
-            for start in range(0, len(columns[0]), size):
-                words, category, share = (column[start : start + size] for column in columns)
-                states = runner.rows(encoded.states, words, self._sharpness)  # and so the scores
-                (given,) = runner.run("restrict", states, category)
-                if is_biased:
-                    given = encoded.biased(runner.to_numpy(given), words)
-                rows, tags, values = (peaks if is_biased else runner.peaks)(given, floor / share)
-                yield Tagged(words[rows], tags, values * share[rows])
+            for row in compress(count(), map(encoded.biases.__contains__, places.tolist())):
+                own = given[starts[row] : starts[row] + widths[row]]
+                encoded.biases[places.item(row)].apply(own, self._groups[groups[row]])
+        shares = marginals[places, groups]
+        rows, found = peaks(given, starts, widths, floor / shares)
+        tags = self._grouped_tags[found + (self._firsts[groups] - starts)[rows]]
+        return Tagged(places[rows], tags, given[found] * shares[rows])
+
+
+def peaks(values: Floats, starts: Ints, widths: Ints, floors: Floats) -> tuple[Ints, Ints]:
+    """Find the values that reach their row's floor, or are its largest, in rows of any widths.
+
+    Return each one's row, and its place in `values`.
+    """
+    least = np.minimum(floors.astype(values.dtype), np.maximum.reduceat(values, starts))
+    found = (values >= least.repeat(widths)).nonzero()[0]
+    return starts.searchsorted(found, "right") - 1, found

@@ -18,7 +18,7 @@ LABELS_FILE = "lemmas/labels.npz"
 UNLISTED = "?"  # the label of a word that the dictionary lacks
 _SAME_PART = 4.0  # what a part counts for, before any learning, with the tags that have it too
 _N_CACHED, _N_CACHED_PARTS = 1 << 13, 1024
-_EVERY_LABEL = ""  # the part that has the first row of weights
+_EVERY_LABEL = "any label"  # has the first row of weights; no real part has a space
 
 Matrix = NDArray[np.float32]
 

@@ -13,13 +13,14 @@ import onnx.parser
 import torch
 from torch import Tensor, nn
 
-from lemmata.runtime.layers import BiLstm, SentenceLstm
+from lemmata.runtime.layers import BiLstm, PartialLinear, SentenceLstm
 from lemmata.runtime.weights import SCALE_SUFFIX, WEIGHTS_NAME, Weights, dump_weights, quantize
 
 _DOMAIN = "lemmata"
 _OPSET = 17
 _PINNED_UNITS = 2  # int8.onnxtxt explains them
-_LAYERS = (nn.Embedding, nn.Linear, BiLstm, SentenceLstm)  # each has a function of its name
+# Each has a function of its name.
+_LAYERS = (nn.Embedding, nn.Linear, PartialLinear, BiLstm, SentenceLstm)
 
 
 def export(
@@ -48,11 +49,12 @@ class _Call(torch.autograd.Function):
     @staticmethod
     def symbolic(graph: Any, layer: "_Layer", *inputs: Any) -> Any:
         rank = inputs[0].type().dim()
+        is_whole = layer.function == "PartialLinear" and len(inputs) == 1
         ranks = {"Embedding": [rank + 1], "BiLstm": [3, 2, 2]}.get(layer.function, [rank])
         if layer.function != "Embedding":
             inputs += (graph.op("Constant", value_t=torch.tensor(layer.input_bound / 127)),)
         outputs = graph.op(
-            f"{_DOMAIN}::{layer.function}",
+            f"{_DOMAIN}::{'Linear' if is_whole else layer.function}",
             *inputs,
             weights_s=" ".join(layer.weight_names),
             outputs=len(ranks),

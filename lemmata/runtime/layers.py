@@ -1,5 +1,8 @@
 """Torch layers of our own, which `export` can turn into int8."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
@@ -22,6 +25,32 @@ class Dropout(nn.Module):
         draws = values.new_empty(values.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
         kept = draws.view(torch.uint8)[: values.numel()].view(values.shape) >= self._dropped
         return values * (kept.to(values.dtype) * (256 / (256 - self._dropped)))
+
+
+class PartialLinear(nn.Linear):
+    """Is a linear layer of which some outputs can be computed alone."""
+
+    def forward(self, input: Tensor, outputs: Tensor | None = None) -> Tensor:
+        """Map [rows, width] to [rows, `outputs`], or else to all outputs."""
+        if outputs is None:
+            return super().forward(input)
+        return nn.functional.linear(input, self.weight[outputs], self.bias[outputs])
+
+
+class _Split(torch.autograd.Function):
+    @staticmethod
+    def forward(_: Any, rows: Tensor, sizes: Tensor, _n_parts: int) -> Sequence[Tensor]:
+        return torch.split(rows, sizes.tolist())
+
+    @staticmethod
+    def symbolic(graph: Any, rows: Any, sizes: Any, n_parts: int) -> Any:
+        return graph.op("Split", rows, sizes, outputs=n_parts)
+
+
+def split_rows(rows: Tensor, sizes: Tensor, n_parts: int) -> Sequence[Tensor]:
+    """Do as `torch.split` does, which would be exported with the sizes of its example."""
+    parts: Sequence[Tensor] = _Split.apply(rows, sizes, n_parts)  # type: ignore[no-untyped-call]
+    return parts
 
 
 class BiLstm(nn.Module):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lemmata.errors import ModelError, SetupError, first_line, reading_model
-from lemmata.runtime.runner import Tensor, peaks
+from lemmata.runtime.runner import Tensor
 from lemmata.runtime.weights import WEIGHTS_NAME, load_weights
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, when the library is loaded
@@ -81,7 +81,6 @@ class OnnxRunner:
         return outputs
 
     fetch = run
-    peaks = staticmethod(peaks)
 
     def to_numpy(self, tensor: Tensor) -> NDArray[np.float32]:
         """Return the tensor, which is a NumPy array already."""

@@ -11,9 +11,6 @@ from lemmata.errors import SetupError
 Tensor = Any  # stays where the runner computes: a NumPy array, or a torch tensor on its device
 
 
-Peaks = tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.floating]]
-
-
 class BatchTooLargeError(SetupError):
     """A runner ran out of memory and has lowered its `batch_size`, so its caller starts again."""
 
@@ -40,13 +37,3 @@ class Runner(Protocol):
 
     def top(self, matrix: Tensor, k: int) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
         """Return the columns of each row's `k` largest values, in any order, and those values."""
-
-    def peaks(self, matrix: Tensor, floors: NDArray[np.floating]) -> Peaks:
-        """Do as the function `peaks` does, where the matrix lies."""
-
-
-def peaks(matrix: NDArray[np.floating], floors: NDArray[np.floating]) -> Peaks:
-    """Return the rows, columns and values that reach their row's floor, or are its largest."""
-    least = np.minimum(floors.astype(matrix.dtype), matrix.max(axis=1))
-    places = (matrix >= least[:, None]).ravel().nonzero()[0]
-    return *np.divmod(places, matrix.shape[1]), matrix.take(places)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lemmata.errors import SetupError, first_line
 from lemmata.runtime.hardware import Hardware, usable_cores
-from lemmata.runtime.runner import BatchTooLargeError, Peaks, Tensor
+from lemmata.runtime.runner import BatchTooLargeError, Tensor
 from lemmata.runtime.weights import Weights
 
 _CPU_BATCH, _GPU_BATCH = 128, 8192
@@ -143,11 +143,3 @@ class TorchRunner:
         with self._computing():
             values, columns = matrix.max(dim=1, keepdim=True) if k == 1 else matrix.topk(k)
             return columns.cpu().numpy(), self.to_numpy(values)
-
-    def peaks(self, matrix: Tensor, floors: NDArray[np.floating]) -> Peaks:
-        """Return the places and values that reach their row's floor, or are its largest."""
-        with self._computing():
-            least = matrix.amax(dim=1).minimum(self._tensor(floors).to(matrix.dtype))
-            places = (matrix >= least.unsqueeze(1)).nonzero().T
-            rows, columns = places.cpu().numpy()
-            return rows, columns, self.to_numpy(matrix[places[0], places[1]])

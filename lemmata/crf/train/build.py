@@ -65,7 +65,7 @@ def engine_files(network: CrfNetwork, settings: CrfSettings, tables: Tables) -> 
     from lemmata.runtime.export import export  # the extra `teacher` brings no onnx
 
     ids = torch.from_numpy(tables.describe(["a", "bc", "def", "Ghi", "j", "."]))
-    lengths, zeros = torch.tensor([3, 2]), torch.zeros(len(ids), dtype=torch.long)
+    lengths, sizes = torch.tensor([3, 2]), torch.full([len(network.groups)], len(ids))
     with torch.no_grad():
         (vectors,) = network.embed(ids)
         padded = vectors.view(3, 2, -1)
@@ -74,7 +74,7 @@ def engine_files(network: CrfNetwork, settings: CrfSettings, tables: Tables) -> 
             "embed": (ids,),
             "read": (padded, lengths),
             "score": (states,),
-            "restrict": (states, zeros),
+            "restrict": (states.repeat(len(sizes), 1), sizes),
         }
         names = graph_files(settings)
         graphs, weights = export(network, {p: examples[p] for p in names}, network.input_bounds())
