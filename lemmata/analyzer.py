@@ -5,11 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
-from itertools import accumulate, chain, islice, repeat
+from itertools import accumulate, chain, islice
+from operator import attrgetter
 from typing import Any, Self, TypeVar
 
+from lemmata.analyzed import Analyzed
 from lemmata.choices import Choices
-from lemmata.document import Document, Sentence
+from lemmata.document import Document
 from lemmata.errors import InputError
 from lemmata.formats.normalization import normalized_forms
 from lemmata.formats.table import Table
@@ -25,6 +27,8 @@ from lemmata.text.segmenter import Segment, Segmenter
 
 BATCH_WORDS = {"cpu": 4096, "cuda": 32_768}  # an engine gets about this many words at a time
 _START_WORDS = 300  # of given tokens, by which their model is chosen
+
+_FORMS = attrgetter("forms")
 
 _Item = TypeVar("_Item")
 
@@ -50,8 +54,7 @@ class BaseAnalyzer(ABC):
     def analyze(self, text: str, *, lines: bool = False, alternatives: int = 0) -> Document:
         """Analyze raw text. With `lines`, each line is one sentence."""
         own = self.for_text(_checked_text(text, "text"))
-        sentences = own.annotate(own.segments(text, lines), alternatives)
-        return Document(own.model, own.engine, list(sentences))
+        return own.document(own.annotate(own.segments(text, lines), alternatives))
 
     def analyze_tokens(
         self, sentences: Iterable[Sequence[str]], *, alternatives: int = 0
@@ -61,7 +64,7 @@ class BaseAnalyzer(ABC):
         first = next(batches(checked, len, _START_WORDS), [])
         own = self.for_text(" ".join(islice(chain.from_iterable(first), _START_WORDS)))
         segments = Segment.of_sentences(chain(first, checked))
-        return Document(own.model, own.engine, list(own.annotate(segments, alternatives)))
+        return own.document(own.annotate(segments, alternatives))
 
     def pipe(
         self, texts: Iterable[str], *, lines: bool = False, alternatives: int = 0
@@ -86,7 +89,7 @@ class BaseAnalyzer(ABC):
             pairs = [(own, segment) for own, segments in batch for segment in segments]
             sentences = annotate_each(pairs, alternatives)
             for own, segments in batch:
-                yield Document(own.model, own.engine, list(islice(sentences, len(segments))))
+                yield own.document(islice(sentences, len(segments)))
 
     def terms(self, text: str, parts: bool = False) -> list[str]:
         """Return a text's full lemmas in lower case, without punctuation and separated particles.
@@ -163,19 +166,16 @@ class Analyzer(BaseAnalyzer):
             return self.segmenter.lines(io.StringIO(text, newline=""))
         return self.segmenter.text(text)
 
-    def annotate(self, segments: Iterable[Segment], alternatives: int = 0) -> Iterator[Sentence]:
+    def annotate(self, segments: Iterable[Segment], alternatives: int = 0) -> Iterator[Analyzed]:
         """Yield the analyzed sentence of each segment, holding only a batch at a time."""
         if alternatives < 0:
             raise InputError(f"alternatives must be 0 or more, not {alternatives}")
-        for batch in batches(segments, lambda segment: len(segment.forms), self.batch_words):
-            with collector_paused():
-                found = self._batch_choices([segment.forms for segment in batch], alternatives > 1)
-                sentences = list(map(self.builder.build, batch, found, repeat(alternatives)))
-                del found
-            # Let go of each as it leaves, or the collector would keep walking through them.
-            sentences.reverse()
-            while sentences:
-                yield sentences.pop()
+        for segment, choices in self.choices(segments, _FORMS, alternatives > 1):
+            yield self.builder.build(segment, choices, alternatives)
+
+    def document(self, sentences: Iterable[Analyzed]) -> Document:
+        """Make the Document of some of this analyzer's sentences."""
+        return Document(self.model, self.engine, list(map(Analyzed.sentence, sentences)))
 
     def choices(
         self,
@@ -223,7 +223,7 @@ class Analyzer(BaseAnalyzer):
 
 def annotate_each(
     pairs: Sequence[tuple[Analyzer, Segment]], alternatives: int
-) -> Iterator[Sentence]:
+) -> Iterator[Analyzed]:
     """Yield each segment's sentence by its own analyzer. Those of one go through it together."""
     segments: dict[Analyzer, list[Segment]] = {}
     for analyzer, segment in pairs:

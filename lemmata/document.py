@@ -1,6 +1,7 @@
 """Plain data: what a corpus says of a word, and what an analyzer returns."""
 
 import unicodedata
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -125,15 +126,10 @@ class Sentence:
 
         With `parts`, a compound's parts follow it.
         """
-        terms = []
-        particles = self.particles
-        for at, word in enumerate(self.words):
-            lemma = word.full_lemma
-            if (lemma.isalnum() or _is_term(lemma)) and at not in particles:
-                terms.append(lemma.replace("İ", "i").lower())  # which would add a second dot
-                if parts:
-                    terms += map(str.lower, word.parts)
-        return terms
+        words = self.words
+        full_lemmas = [word.full_lemma for word in words]
+        parts_of = (lambda at: words[at].parts) if parts else None
+        return search_terms(full_lemmas, self.particles, parts_of)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields by their names, with a dict for each word."""
@@ -179,6 +175,21 @@ class Document:
         """Return the JSON that `POST /analyze` answers with."""
         sentences = [sentence.to_dict() for sentence in self.sentences]
         return {"model": self.model, "engine": self.engine, "sentences": sentences}
+
+
+def search_terms(
+    full_lemmas: Sequence[str],
+    particles: Container[int],
+    parts_of: Callable[[int], Sequence[str]] | None,
+) -> list[str]:
+    """Return the terms of a sentence's words, which `particles` and `parts_of` know by index."""
+    terms = []
+    for at, lemma in enumerate(full_lemmas):
+        if (lemma.isalnum() or _is_term(lemma)) and at not in particles:
+            terms.append(lemma.replace("İ", "i").lower())  # which would add a second dot
+            if parts_of:
+                terms += map(str.lower, parts_of(at))
+    return terms
 
 
 def _is_term(lemma: str) -> bool:

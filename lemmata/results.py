@@ -1,20 +1,16 @@
-"""Makes the `Sentence` that a user gets, from a segment and an engine's choices."""
+"""Joins a segment and an engine's choices, and adds what the language's word formation says."""
 
 from functools import lru_cache
-from typing import Any
 
+from lemmata.analyzed import Analyzed, TagFields
 from lemmata.choices import Choices
-from lemmata.document import ABSENT, Alternative, Analysis, Sentence, Tag, Word
+from lemmata.document import ABSENT, Tag
 from lemmata.formats.tags import brackets, parse_feats
 from lemmata.lemmas.compounds import CompoundSplitter
 from lemmata.lemmas.formation import FormationRules
 from lemmata.lemmas.particles import ParticleJoiner
 from lemmata.lemmas.sources import Sources
 from lemmata.text.segmenter import Segment
-
-# A word's tags, UPOS, XPOS and features; and functions of its lemma, if its tag allows: whether
-# it may be a particle, and its parts.
-_Fields = tuple[list[str], str | None, str | None, dict[str, str], Any, Any]
 
 
 class SentenceBuilder:
@@ -25,36 +21,13 @@ class SentenceBuilder:
         self._compounds = CompoundSplitter(sources, rules.compounds)
         self._fields = lru_cache(16384)(self._read_fields)
 
-    def build(self, segment: Segment, choices: Choices, alternatives: int) -> Sentence:
+    def build(self, segment: Segment, choices: Choices, alternatives: int) -> Analyzed:
         """Make the result of a sentence, with `alternatives` analyses listed for each word."""
-        words: list[Word] = []
-        particles = []
-        columns = choices.lemmas, map(self._fields, choices.tags), choices.probabilities
-        for form, (start, end), lemma, fields, probability, known in zip(
-            segment.forms, segment.spans, *columns, choices.known, strict=True
-        ):
-            tags, upos, xpos, feats, may_be_particle, split = fields
-            if may_be_particle and may_be_particle(lemma):
-                particles.append(len(words))
-            confidence = (probability * 1e4 + 0.5) // 1 / 1e4  # `round` takes four times as long
-            words.append(Word(
-                form, lemma, tags.copy(), upos, xpos, feats.copy(), start, end, confidence, known,
-                lemma, split or [],
-            ))  # fmt: skip
-        for word, (ranking, _) in zip(words, choices, strict=True) if alternatives else ():
-            word.alternatives = [self._alternative(*pair) for pair in ranking[:alternatives]]
-        sentence = Sentence(segment.text, segment.start, segment.start + len(segment.text), words)
-        if particles and (joined := self._particles.join(words, choices.tags, particles)):
-            sentence.particles = joined
-        return sentence
+        full_lemmas, particles = self._particles.join(segment.forms, choices.lemmas, choices.tags)
+        return Analyzed(*segment, choices, full_lemmas, particles, alternatives, self._fields)
 
-    def _alternative(self, analysis: Analysis, probability: float) -> Alternative:
-        tags, upos, xpos, feats, _, _ = self._fields(analysis.tag)
-        rounded = (probability * 1e4 + 0.5) // 1 / 1e4
-        return Alternative(analysis.lemma, tags.copy(), upos, xpos, feats.copy(), rounded)
-
-    def _read_fields(self, tag: Tag) -> _Fields:
+    def _read_fields(self, tag: Tag) -> TagFields:
         upos = None if tag.upos == ABSENT else tag.upos
         xpos = None if tag.xpos == ABSENT else tag.xpos
-        test, split = self._particles.particle_test(tag), self._compounds.splitter_of(tag)
-        return list(brackets(tag)), upos, xpos, parse_feats(tag.feats), test, split
+        split = self._compounds.splitter_of(tag)
+        return TagFields(list(brackets(tag)), upos, xpos, parse_feats(tag.feats), split)

@@ -68,7 +68,7 @@ class Component:
                 forms = ([form for _, own in sentence for form in own] for sentence in found)
                 pairs += [(analyzer, segment) for segment in Segment.of_sentences(forms)]
                 sentences += found
-            words = (word for sentence in annotate_each(pairs, 0) for word in sentence.words)
+            words = (word for found in annotate_each(pairs, 0) for word in found.sentence().words)
             for token, own in (pair for sentence in sentences for pair in sentence):
                 self._annotate(token, list(islice(words, len(own))))
             for token in (token for doc in batch for token in doc if token.is_space):

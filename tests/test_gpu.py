@@ -54,8 +54,8 @@ def limit_memory(monkeypatch, n_rows):
 
         return call
 
-    for network, name in ((CrfNetwork, "restrict"), (Seq2SeqNetwork, "encode")):
-        method = limited(getattr(network, name), lambda _, rows: len(rows))
+    for network, name in ((CrfNetwork, "embed"), (Seq2SeqNetwork, "encode")):
+        method = limited(getattr(network, name), lambda *inputs: len(inputs[-1]))
         monkeypatch.setattr(network, name, method)
     return calls
 

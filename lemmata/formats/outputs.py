@@ -9,36 +9,36 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pydantic_core import to_json
+import orjson
 
-from lemmata.document import Sentence
+from lemmata.analyzed import Analyzed
 from lemmata.formats.pieces import Context, Record
 from lemmata.formats.sentence import COLUMNS_COMMENT
 from lemmata.formats.spreadsheet import write_csv
 from lemmata.formats.vrt import write_vrt
 from lemmata.formats.writer import align, as_annotated, as_conllu, as_table, as_vertical, one_line
 
-Writer = Callable[[Sentence, Context], str]
+Writer = Callable[[Analyzed, Context], str]
 
 _ADDED_FIELDS = ("model", "sentences")
 _JSON_WORDS = 2000  # a longer sentence is dumped in parts, since its dicts take 1 kB a word
 
 
-def write_table(sentence: Sentence, context: Context) -> str:
+def write_table(sentence: Analyzed, context: Context) -> str:
     """Write aligned columns, under the document's id if it has one."""
     name = context.document.id if context.opens_document else None
-    return (align([[f"# {name}"]]) if name else "") + (as_table(sentence) if sentence.words else "")
+    return (align([[f"# {name}"]]) if name else "") + (as_table(sentence) if sentence.forms else "")
 
 
-def write_vertical(sentence: Sentence, _: Context) -> str:
+def write_vertical(sentence: Analyzed, _: Context) -> str:
     """Write form, lemma and tags, with a blank line after each sentence."""
-    return as_vertical(sentence) if sentence.words else ""
+    return as_vertical(sentence) if sentence.forms else ""
 
 
-def write_conllu(sentence: Sentence, context: Context) -> str:
+def write_conllu(sentence: Analyzed, context: Context) -> str:
     """Write CoNLL-U with `# newdoc` and `# newpar`. A corpus keeps its own lines."""
     original = context.original
-    if not sentence.words:
+    if not sentence.forms:
         return as_annotated(original, sentence, "") if original else ""
     comments = "" if context.n_before else "".join(_document_comments(context))
     if original is None:
@@ -51,19 +51,19 @@ def write_conllu(sentence: Sentence, context: Context) -> str:
     return text[:at] + comments + text[at:]
 
 
-def write_jsonl(sentence: Sentence, context: Context) -> str:
+def write_jsonl(sentence: Analyzed, context: Context) -> str:
     """Write a line for each record, or else for each sentence, with its ids."""
     document = context.document
     if document.record is None:
-        if not sentence.words:
+        if not sentence.forms:
             return ""
         sent_id = context.original and context.original.comment("sent_id")
         ids = {name: id for name, id in (("doc_id", document.id), ("sent_id", sent_id)) if id}
         before = f"{_json(ids)[:-1]}," if ids else "{"
         return _without_line_separators(f"{before}{_sentence_json(sentence)[1:]}\n")
-    text = _sentence_json(sentence) if sentence.words else ""
+    text = _sentence_json(sentence) if sentence.forms else ""
     if context.opens_document:
-        model = to_json(document.model).decode()
+        model = orjson.dumps(document.model).decode()
         text = f'{_record_json(document.record)[:-1]},"model":{model},"sentences":[{text}'
     elif text and context.n_before:
         text = f",{text}"
@@ -71,7 +71,7 @@ def write_jsonl(sentence: Sentence, context: Context) -> str:
 
 
 def write_json(
-    sentence: Sentence,
+    sentence: Analyzed,
     context: Context,
     *,
     is_batch: bool = False,
@@ -82,19 +82,19 @@ def write_json(
 
     `keeps_empty` is for given sentences, where one without words has its place too.
     """
-    text = _sentence_json(sentence) if sentence.words or keeps_empty else ""
+    text = _sentence_json(sentence) if sentence.forms or keeps_empty else ""
     if context.opens_document:
         document = context.document
         head = {"id": ids[document.number - 1]} if ids else {}
         head |= {"model": document.model, "engine": document.engine}
         before = "" if not is_batch else '{"documents":[' if context.opens_output else ","
-        text = f'{before}{to_json(head).decode()[:-1]},"sentences":[{text}'
+        text = f'{before}{orjson.dumps(head).decode()[:-1]},"sentences":[{text}'
     elif text and (context.n_before or keeps_empty):
         text = f",{text}"
     return text + "]}" * (context.closes_document + (is_batch and context.closes_output))
 
 
-def write_terms(sentence: Sentence, context: Context, *, parts: bool = False) -> str:
+def write_terms(sentence: Analyzed, context: Context, *, parts: bool = False) -> str:
     """Write search terms with spaces between them, a line for each record or else each sentence.
 
     A sentence's line begins with its document's id and a tab, if that has one.
@@ -104,7 +104,7 @@ def write_terms(sentence: Sentence, context: Context, *, parts: bool = False) ->
         text = f" {terms}" if terms and context.n_before else terms
         return f"{text}\n" if context.closes_document else text
     before = f"{one_line(context.document.id)}\t" if context.document.id else ""
-    return f"{before}{terms}\n" if sentence.words else ""
+    return f"{before}{terms}\n" if sentence.forms else ""
 
 
 WRITERS: dict[str, Writer] = {
@@ -118,13 +118,14 @@ WRITERS: dict[str, Writer] = {
 }
 
 
-def _sentence_json(sentence: Sentence) -> str:
+def _sentence_json(analyzed: Analyzed) -> str:
+    sentence = analyzed.sentence()
     words = sentence.words
     if len(words) <= _JSON_WORDS:
-        return to_json(sentence.to_dict()).decode()
-    data = bytearray(to_json(replace(sentence, words=[]).to_dict()).removesuffix(b"]}"))
+        return orjson.dumps(sentence.to_dict()).decode()
+    data = bytearray(orjson.dumps(replace(sentence, words=[]).to_dict()).removesuffix(b"]}"))
     for at in range(0, len(words), _JSON_WORDS):
-        data += to_json([word.to_dict() for word in words[at : at + _JSON_WORDS]])[1:-1] + b","
+        data += orjson.dumps([word.to_dict() for word in words[at : at + _JSON_WORDS]])[1:-1] + b","
     data[-1:] = b"]}"
     return data.decode()
 
@@ -144,7 +145,7 @@ def _record_json(record: Record) -> str:
 
 
 def _json(fields: dict[str, Any]) -> str:
-    """Return JSON as `to_json` does, which is quicker but refuses lone surrogates."""
+    """Return JSON as `orjson` does, which is quicker but refuses lone surrogates."""
     return json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
 
 

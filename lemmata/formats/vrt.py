@@ -4,24 +4,19 @@ import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from lemmata.document import ABSENT, Sentence
+from lemmata.analyzed import Analyzed
+from lemmata.document import ABSENT
 from lemmata.formats.markup import escape, start_tag
 from lemmata.formats.pieces import Context, DocumentInfo, Markup
-from lemmata.formats.writer import (
-    WrittenToken,
-    analysis_columns,
-    one_line,
-    token_form,
-    written_tokens,
-)
+from lemmata.formats.writer import analysis_columns, one_line, written_tokens
 
 _NO_ANALYSIS = "\t".join([ABSENT] * 4)
 _NOT_IN_NAME = re.compile(r"[^A-Za-z0-9_À-ÖØ-öø-ıĴ-ľŁ-ňŊ-žΑ-Ρα-ώА-я一-龥]")
 
-_Line = str | Markup  # a token's, or a tag's
+_Line = str | Markup  # the lines of one or more tokens, or a tag
 
 
-def write_vrt(sentence: Sentence, context: Context) -> str:
+def write_vrt(sentence: Analyzed, context: Context) -> str:
     """Write a sentence in `<s>`, among the input's own elements or else in `<doc>` and `<p>`."""
     document, first = context.document, context.first_document
     needs_root = not first.has_root
@@ -29,16 +24,16 @@ def write_vrt(sentence: Sentence, context: Context) -> str:
     is_wrapped = not document.has_markup
     if is_wrapped and context.opens_document:
         lines.append(start_tag("doc", _attributes(document)))
-    if is_wrapped and sentence.words and (context.opens_paragraph or not context.n_before):
+    if is_wrapped and sentence.forms and (context.opens_paragraph or not context.n_before):
         lines += ["</p>", "<p>"] if context.n_before else ["<p>"]
-    own = list(_merged(_tokens(sentence, context), context.markup, document.has_markup))
-    if sentence.words and not context.is_marked_sentence:
+    own = _merged(sentence, context)
+    if sentence.forms and not context.is_marked_sentence:
         sent_id = context.original and context.original.comment("sent_id")
         lines += _in_sentence(own, start_tag("s", {"id": sent_id} if sent_id else {}))
     else:
         lines += (line if isinstance(line, str) else line.line for line in own)
     if is_wrapped and context.closes_document:
-        lines += ["</p>", "</doc>"] if sentence.words or context.n_before else ["</doc>"]
+        lines += ["</p>", "</doc>"] if sentence.forms or context.n_before else ["</doc>"]
     if needs_root and context.closes_output:
         lines.append("</corpus>")
     return "\n".join([*lines, ""])
@@ -56,41 +51,47 @@ def _attributes(document: DocumentInfo) -> dict[str, str]:
     return attributes
 
 
-def _tokens(sentence: Sentence, context: Context) -> list[WrittenToken]:
-    if context.original is None:
-        return written_tokens(sentence)
-    tokens = context.original.tokens()
-    return [(0, 0, token.form, sentence.words[token.first : token.after]) for token in tokens]
+def _merged(sentence: Analyzed, context: Context) -> list[_Line]:
+    """Return tokens and tags in the text's order."""
+    original, text, offset = context.original, sentence.text, sentence.start
+    tokens = original.tokens() if original else written_tokens(sentence)
+    analyses, spans, tags = analysis_columns(sentence), sentence.spans, deque(context.markup)
+    lines: list[_Line] = []
+    run: list[str] = []
+    for first, after, form in tokens:
+        analysis = analyses[first]
+        if after > first + 1:
+            columns = zip(*(own.split("\t") for own in analyses[first:after]), strict=True)
+            analysis = "\t".join(map("+".join, columns))
+        start, end = spans[first]
+        if is_exact := context.document.has_markup:  # then only line breaks leave the text
+            form = text[start - offset : end - offset]
+        if not (tags and tags[0][0] < end) and (not is_exact or form.isprintable()):
+            run.append(f"{form}\t{analysis}")
+            continue
+        lines += [escape("\n".join(run))] if run else []
+        lines += _parted(form, start, analysis, tags)
+        run = []
+    lines += [escape("\n".join(run))] if run else []
+    return lines + [tag for _, tag in tags]
 
 
-def _merged(
-    tokens: Sequence[WrittenToken], markup: Sequence[tuple[int, Markup]], is_exact: bool
+def _parted(
+    written: str, start: int, analysis: str, tags: deque[tuple[int, Markup]]
 ) -> Iterator[_Line]:
-    """Yield tokens and tags in the text's order.
+    """Yield a token with the tags before it and inside it, which are taken off `tags`.
 
     A tag inside a token, as in `<hi>W</hi>ord`, parts it. The first part gets the whole's analysis.
     """
-    tags = deque(markup)
-    for start, end, written, words in tokens:
-        if len(words) == 1:
-            analysis = "\t".join(analysis_columns(words[0]))
-        else:
-            analysis = "\t".join(map("+".join, zip(*map(analysis_columns, words), strict=True)))
-        done = 0
-        while True:
-            while tags and tags[0][0] <= start + done:
-                yield tags.popleft()[1]
-            cut = tags[0][0] - start if tags and tags[0][0] < end else len(written)
-            if is_exact:
-                part = one_line("".join(map(str.strip, written[done:cut].splitlines())))
-            else:
-                part = token_form(written, words)
-            if part:
-                yield escape(f"{part}\t{analysis}")
-                analysis = _NO_ANALYSIS
-            if (done := cut) >= len(written):
-                break
-    yield from (tag for _, tag in tags)
+    done = 0
+    while done < len(written):
+        while tags and tags[0][0] <= start + done:
+            yield tags.popleft()[1]
+        cut = min(tags[0][0] - start, len(written)) if tags else len(written)
+        if part := one_line("".join(map(str.strip, written[done:cut].splitlines()))):
+            yield escape(f"{part}\t{analysis}")
+            analysis = _NO_ANALYSIS
+        done = cut
 
 
 def _in_sentence(lines: Sequence[_Line], opening: str) -> Iterator[str]:

@@ -4,21 +4,22 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import groupby
-from operator import attrgetter
+from itertools import repeat
 
-from lemmata.document import ABSENT, Sentence, Word
+from lemmata.analyzed import Analyzed
+from lemmata.document import ABSENT, Tag
 from lemmata.formats.normalization import nfc, normalize
 from lemmata.formats.sentence import COLUMNS_COMMENT, CorpusSentence
-from lemmata.formats.tags import format_feats
+from lemmata.formats.tags import brackets
 
-_SPAN = attrgetter("start", "end")
 _ANALYSIS_COLUMNS = ("LEMMA", "UPOS", "XPOS", "FEATS")
 # Controls and direction overrides would act on a terminal instead of showing.
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _BREAK = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+_BEYOND_LATIN = re.compile("[\xad\u0300-\U0010ffff]")  # any other character is one column wide
+_MAX_WIDTH = 100
 
-WrittenToken = tuple[int, int, str, list[Word]]  # its start, its end, its text and its words
+WrittenToken = tuple[int, int, str]  # its first word, the word after its last, and its text
 
 
 def one_line(form: str) -> str:
@@ -28,59 +29,63 @@ def one_line(form: str) -> str:
     return " ".join(normalize(form).split()) or ABSENT
 
 
-def written_tokens(sentence: Sentence) -> list[WrittenToken]:
-    """Return the tokens as they are written. The words of a contraction share one."""
-    text, offset = sentence.text, sentence.start
-    return [
-        (start, end, text[start - offset : end - offset], list(words))
-        for (start, end), words in groupby(sentence.words, _SPAN)
-    ]
+def one_line_each(forms: Sequence[str]) -> Sequence[str]:
+    """Apply `one_line` to a column. Most need no change, and one look at the whole tells."""
+    return forms if "".join(forms).isprintable() else list(map(one_line, forms))
 
 
-def token_form(written: str, words: Sequence[Word]) -> str:
-    """Return a token on one line. A word's form is joined already where a line's end broke it."""
-    return one_line(words[0].form if len(words) == 1 else written)
+def written_tokens(sentence: Analyzed) -> list[WrittenToken]:
+    """Return the tokens as they are written. The words of a contraction share one.
+
+    A single word's form is joined already where a line's end broke it.
+    """
+    text, offset, forms = sentence.text, sentence.start, one_line_each(sentence.forms)
+    tokens: list[WrittenToken] = []
+    previous = None
+    for at, span in enumerate(sentence.spans):
+        if span != previous:
+            tokens.append((at, at + 1, forms[at]))
+        else:
+            tokens[-1] = tokens[-1][0], at + 1, one_line(text[span[0] - offset : span[1] - offset])
+        previous = span
+    return tokens
 
 
-def analysis_columns(word: Word) -> tuple[str, str, str, str]:
-    """Return a word's LEMMA, UPOS, XPOS and FEATS."""
-    feats = _feats_column(*word.feats.items())
-    return one_line(word.lemma), word.upos or ABSENT, word.xpos or ABSENT, feats
+def analysis_columns(sentence: Analyzed) -> list[str]:
+    """Return each word's LEMMA, UPOS, XPOS and FEATS, with tabs between them."""
+    analyses = zip(one_line_each(sentence.choices.lemmas), sentence.choices.tags, strict=True)
+    return [f"{lemma}\t{upos}\t{xpos}\t{feats}" for lemma, (upos, xpos, feats) in analyses]
 
 
-def as_conllu(sentence: Sentence, name: object) -> str:
+def as_conllu(sentence: Analyzed, name: object) -> str:
     """Write a sentence as CoNLL-U, with `name` as its id."""
-    tokens = written_tokens(sentence)
-    starts = {start for start, *_ in tokens}
+    spans, analyses = sentence.spans, analysis_columns(sentence)
+    starts = {start for start, _ in spans}
     lines = []
     text = []  # made of the tokens, since the format allows nothing else between them
-    number = 0
-    for _, end, written, words in tokens:
-        written = token_form(written, words)
-        misc = "SpaceAfter=No" if end in starts else ABSENT
-        text.append(written if end in starts else f"{written} ")
-        if len(words) > 1:
-            lines.append(
-                f"{number + 1}-{number + len(words)}\t{written}\t_\t_\t_\t_\t_\t_\t_\t{misc}"
-            )
-            misc = ABSENT
-        for word in words:
-            number += 1
-            form = one_line(word.form) if len(words) > 1 else written
-            lines.append("\t".join((str(number), form, *analysis_columns(word), "_\t_\t_", misc)))
+    for first, after, written in written_tokens(sentence):
+        is_touched = spans[first][1] in starts
+        misc = "SpaceAfter=No" if is_touched else ABSENT
+        text.append(written if is_touched else f"{written} ")
+        if after == first + 1:
+            lines.append(f"{after}\t{written}\t{analyses[first]}\t_\t_\t_\t{misc}")
+            continue
+        lines.append(f"{first + 1}-{after}\t{written}\t_\t_\t_\t_\t_\t_\t_\t{misc}")
+        for at in range(first, after):
+            lines.append(f"{at + 1}\t{one_line(sentence.forms[at])}\t{analyses[at]}\t_\t_\t_\t_")
     comments = f"# sent_id = {name}\n# text = {''.join(text).rstrip()}\n"
     return nfc(comments + "\n".join(lines)) + "\n\n"  # NFC, as the format demands
 
 
-def as_annotated(original: CorpusSentence, sentence: Sentence, name: object) -> str:
+def as_annotated(original: CorpusSentence, sentence: Analyzed, name: object) -> str:
     """Write the original's lines with new analyses. CoNLL-U Plus gains the columns it lacks."""
     if not original.is_conllu:
-        return as_conllu(sentence, name) if sentence.words else ""
+        return as_conllu(sentence, name) if sentence.forms else ""
     missing = [name for name in _ANALYSIS_COLUMNS if name not in original.columns]
     places = [[*original.columns, *missing].index(name) for name in _ANALYSIS_COLUMNS]
     rows = [row + [ABSENT] * len(missing) for row in original.rows]
-    for row, word in zip(original.word_rows, sentence.words, strict=True):
-        for place, value in zip(places, analysis_columns(word), strict=True):
+    for row, analysis in zip(original.word_rows, analysis_columns(sentence), strict=True):
+        for place, value in zip(places, analysis.split("\t"), strict=True):
             rows[row][place] = value
     comments = [
         " ".join([comment, *missing]) if COLUMNS_COMMENT.match(comment) else comment
@@ -89,32 +94,45 @@ def as_annotated(original: CorpusSentence, sentence: Sentence, name: object) -> 
     return "\n".join([*comments, *map("\t".join, rows)]) + "\n\n"
 
 
-def as_vertical(sentence: Sentence) -> str:
+def as_vertical(sentence: Analyzed) -> str:
     """Write a line of form, lemma and tags for each word, and a blank line."""
-    rows = ((one_line(w.form), one_line(w.lemma), "".join(w.tags)) for w in sentence.words)
-    return "".join("\t".join(row) + "\n" for row in rows) + "\n"
+    forms, lemmas = one_line_each(sentence.forms), one_line_each(sentence.choices.lemmas)
+    rows = zip(forms, lemmas, map(_tags_column, sentence.choices.tags), strict=True)
+    return "\n".join([*map("\t".join, rows), "\n"])
 
 
-def as_table(sentence: Sentence) -> str:
+def as_table(sentence: Analyzed) -> str:
     """Write a sentence as aligned columns, for a terminal."""
-    rows = [
-        (one_line(w.form), w.lemma, w.upos or ABSENT, "".join(w.tags), f"{w.confidence:.2f}")
-        for w in sentence.words
+    choices = sentence.choices
+    columns = [
+        ["FORM", *one_line_each(sentence.forms)],
+        ["LEMMA", *choices.lemmas],
+        ["UPOS", *[tag.upos for tag in choices.tags]],
+        ["TAGS", *map(_tags_column, choices.tags)],
+        ["CONFIDENCE", *[f"{confidence:.2f}" for confidence in sentence.confidences()]],
     ]
-    return align([("FORM", "LEMMA", "UPOS", "TAGS", "CONFIDENCE"), *rows]) + "\n"
+    return _aligned(columns, _MAX_WIDTH) + "\n"
 
 
-def align(rows: Iterable[Sequence[str]], max_width: int = 100) -> str:
+def align(rows: Iterable[Sequence[str]], max_width: int = _MAX_WIDTH) -> str:
     """Lay out rows in padded columns. A cell over `max_width` sticks out, and widens no other."""
-    columns = [_padded(column, max_width) for column in zip(*rows, strict=True)]
-    return "".join("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))
+    return _aligned(zip(*rows, strict=True), max_width)
 
 
-def _padded(cells: Sequence[str], max_width: int) -> list[str]:
+def _aligned(columns: Iterable[Sequence[str]], max_width: int) -> str:
+    rows = zip(*[_padded(column, max_width) for column in columns], strict=True)
+    return "\n".join([*map(str.rstrip, map("  ".join, rows)), ""])
+
+
+def _padded(cells: Sequence[str], max_width: int) -> Iterable[str]:
     if not (text := "".join(cells)).isprintable():
         cells = [_UNPRINTABLE.sub(lambda c: ascii(c[0])[1:-1], cell) for cell in cells]
-    widths = list(map(len if text.isascii() else _width, cells))
-    most = max(filter(max_width.__ge__, widths), default=0)
+    is_plain = text.isascii() or not _BEYOND_LATIN.search(text)
+    widths = list(map(len if is_plain else _width, cells))
+    if (most := max(widths)) > max_width:
+        most = max(filter(max_width.__ge__, widths), default=0)
+    if is_plain:
+        return map(str.ljust, cells, repeat(most))
     return [cell + " " * (most - width) for cell, width in zip(cells, widths, strict=True)]
 
 
@@ -126,5 +144,5 @@ def _width(text: str) -> int:
 
 
 @lru_cache(maxsize=16384)
-def _feats_column(*feats: tuple[str, str]) -> str:
-    return format_feats(dict(feats))
+def _tags_column(tag: Tag) -> str:
+    return "".join(brackets(tag))

@@ -178,12 +178,12 @@ class Dictionary:
         label, groups = self._paradigm(paradigm)
         return spelling, (spelling[: -int(cut)] if cut else spelling) + add, label, groups
 
-    def _read_stems(self, start: str) -> list[_Morph]:
+    def _read_stems(self, start: str) -> tuple[_Morph, ...]:
         key, found = start[1:], []
         for record in self._trie.keys(start + "\t"):
             _, head, paradigm, cut, add = record.split("\t")
             found.append(self._morph(key, head, paradigm, cut, add))
-        return found
+        return tuple(found)
 
     def _read_infixes(self, key: str) -> dict[str, list[_Morph]]:
         by_group: dict[str, list[_Morph]] = {}

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -101,14 +101,15 @@ class LabelModel:
 
     def scores(self, label: str) -> Matrix:
         """Return each tag's score. Without weights, it is for the parts that the two share."""
-        first, *others = map(self._part_scores, _parts(label))
+        first, *others = (np.asarray(own.obj) for own in map(self._part_scores, _parts(label)))
         return sum(others, first)
 
     def shares(self, label: str) -> Matrix:
         """Return each tag's probability, if the reading's lemma is right."""
         return self._softmax(label)[0]
 
-    def _scores_of_part(self, part: str) -> Matrix:
+    def _scores_of_part(self, part: str) -> memoryview:
+        """Return each tag's score, in a view that gives plain floats."""
         row = 0 if part == _EVERY_LABEL else self.parts.get(part)
         weights = np.zeros(len(self.tag_parts))
         if self.weights is not None and row is not None:
@@ -116,7 +117,7 @@ class LabelModel:
         if part in self.tag_parts:
             weights[self.tag_parts[part]] += _SAME_PART
         columns, tags = self.membership
-        return np.bincount(tags, weights[columns]).astype(np.float32)
+        return np.bincount(tags, weights[columns]).astype(np.float32).data
 
     def _shares_and_log_total(self, label: str) -> tuple[Matrix, float]:
         scores = self.scores(label)
@@ -134,7 +135,7 @@ class LabelModel:
         shares, log_total = self._softmax(label)
         names, order, starts = self._categories
         by_category = np.log(np.add.reduceat(shares.take(order), starts)).tolist()
-        scores: Any = tuple([self._part_scores(part).data for part in _parts(label)])
+        scores = tuple(map(self._part_scores, _parts(label)))
         return Meaning(
             dict(zip(names, by_category, strict=True)), self.right(label), scores, log_total
         )

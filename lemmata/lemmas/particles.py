@@ -1,10 +1,10 @@
 """Joins a verb with its separated particle: `ruft ... an` is `anrufen`, `ment el` is `elmegy`."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from lemmata.document import Tag, Word
+from lemmata.document import Tag
 from lemmata.formats.table import tag_parts
 from lemmata.formats.tags import category
 from lemmata.lemmas.formation import ParticleRules
@@ -24,7 +24,14 @@ class _Roles(NamedTuple):
     is_infinitive: bool
     subordinates: bool
     is_particle: bool
+    may_be_stranded: bool
     ends_clause: bool
+
+
+class _Words(NamedTuple):
+    forms: Sequence[str]
+    lemmas: Sequence[str]
+    roles: Sequence[_Roles]
 
 
 class ParticleJoiner:
@@ -34,51 +41,49 @@ class ParticleJoiner:
         self._sources, self._rules = sources, rules
         self._roles = lru_cache(_N_CACHED)(self._read_roles)
 
-    def particle_test(self, tag: Tag) -> Callable[[str], bool] | None:
-        """Return a test of whether a lemma with this tag may be a particle, or None if none may."""
-        if self._roles(tag).is_particle:
-            return bool
-        return (
-            self._rules.stranded.__contains__ if _has_any(tag, self._rules.stranded_tags) else None
-        )
-
     def join(
-        self, words: Sequence[Word], tags: Sequence[Tag], particles: Sequence[int]
-    ) -> frozenset[int]:
-        """Set `full_lemma` on the verbs of these words, and return those that have a verb."""
-        joined = set()
-        for at in particles:
-            is_tagged = self._roles(tags[at]).is_particle
-            if not (is_tagged or self._ends_clause(words, tags, at)):  # as most prepositions
+        self, forms: Sequence[str], lemmas: Sequence[str], tags: Sequence[Tag]
+    ) -> tuple[Sequence[str], frozenset[int]]:
+        """Return a sentence's full lemmas, and the indices of the particles that have a verb."""
+        rules, joined = self._rules, set()
+        if not (rules.tags or rules.stranded):
+            return lemmas, frozenset()
+        words = _Words(forms, lemmas, list(map(self._roles, tags)))
+        full_lemmas = list(lemmas)
+        for at, roles in enumerate(words.roles):
+            is_tagged = roles.is_particle
+            if not (is_tagged or (lemmas[at] in rules.stranded and self._is_stranded(words, at))):
                 continue
-            if self._is_idiom(words, at):
+            if self._is_idiom(forms, at):
                 continue
-            particle = words[at].lemma.lower()
-            for rank, verb_at in enumerate(self._candidates(words, tags, at)):
-                verb = words[verb_at]
-                is_auxiliary = verb.lemma in self._rules.auxiliaries
-                if verb.full_lemma != verb.lemma or (is_auxiliary and not is_tagged):
+            particle = lemmas[at].lower()
+            for rank, verb_at in enumerate(self._candidates(words, at)):
+                verb = lemmas[verb_at]
+                is_auxiliary = verb in rules.auxiliaries
+                if full_lemmas[verb_at] != verb or (is_auxiliary and not is_tagged):
                     continue
                 is_sure = is_tagged and not rank and not is_auxiliary
-                if self._is_word(particle + verb.lemma, category(tags[verb_at])) or (
-                    is_sure and self._may_coin(particle, verb.lemma)
+                if self._is_word(particle + verb, category(tags[verb_at])) or (
+                    is_sure and self._may_coin(particle, verb)
                 ):
-                    verb.full_lemma = particle + verb.lemma
+                    full_lemmas[verb_at] = particle + verb
                     joined.add(at)
                     break
-        return frozenset(joined)
+        return full_lemmas, frozenset(joined)
 
-    def _ends_clause(self, words: Sequence[Word], tags: Sequence[Tag], at: int) -> bool:
-        if at + 1 == len(words) or self._roles(tags[at + 1]).ends_clause:
+    def _is_stranded(self, words: _Words, at: int) -> bool:
+        """Tell whether a word such as a preposition ends its clause."""
+        if not words.roles[at].may_be_stranded:
+            return False
+        if at + 1 == len(words.forms) or words.roles[at + 1].ends_clause:
             return True
-        following = words[at + 1].form
+        following = words.forms[at + 1]
         return not (following[0].isalnum() or following[0] in _OPENING_MARKS)
 
-    def _is_idiom(self, words: Sequence[Word], at: int) -> bool:
-        form = words[at].form.lower()
+    def _is_idiom(self, forms: Sequence[str], at: int) -> bool:
+        form = forms[at].lower()
         return any(
-            idiom
-            == tuple(word.form.lower() for word in words[at - place : at - place + len(idiom)])
+            idiom == tuple(map(str.lower, forms[at - place : at - place + len(idiom)]))
             for idiom in self._rules.idioms
             for place, own in enumerate(idiom)
             if own == form
@@ -89,51 +94,51 @@ class ParticleJoiner:
         rules = self._rules
         return particle in rules.productive and not verb.startswith(tuple(rules.inseparable))
 
-    def _candidates(self, words: Sequence[Word], tags: Sequence[Tag], at: int) -> Iterator[int]:
+    def _candidates(self, words: _Words, at: int) -> Iterator[int]:
         """Yield the verbs that the particle at `at` may belong to, the likeliest first."""
-        before = self._before(words, tags, at)
-        after = self._after(words, tags, at)
+        before = self._before(words, at)
+        after = self._after(words, at)
         if before is None or after is None:
             yield from (verb for verb in (before, after) if verb is not None)
             return
-        is_next = all(word.form.lower() in self._rules.clitics for word in words[before + 1 : at])
+        is_next = all(form.lower() in self._rules.clitics for form in words.forms[before + 1 : at])
         is_far = not is_next and self._rules.prefers_following
-        helps = words[before].lemma in self._rules.auxiliaries and not is_next
+        helps = words.lemmas[before] in self._rules.auxiliaries and not is_next
         yield from (after, before) if is_far or helps else (before, after)
 
-    def _before(self, words: Sequence[Word], tags: Sequence[Tag], at: int) -> int | None:
+    def _before(self, words: _Words, at: int) -> int | None:
         """Find the nearest verb before a particle, passing over subordinate clauses."""
         rules = self._rules
         held = None  # the verb of an earlier clause, until its start shows what kind it is
         is_own_clause = True
         for here in range(at - 1, max(0, at - rules.reach) - 1, -1):
-            roles = self._roles(tags[here])
-            if words[here].form in _CLAUSE_MARKS:
+            roles = words.roles[here]
+            if words.forms[here] in _CLAUSE_MARKS:
                 if held is not None or not rules.subordinators:
                     break
                 is_own_clause = False
             elif roles.subordinates and not is_own_clause:
                 held = None
-            elif roles.precedes and words[here].form.lower() not in rules.clitics:
+            elif roles.precedes and words.forms[here].lower() not in rules.clitics:
                 if is_own_clause:
                     return here
                 held = here if held is None else held
         return held
 
-    def _after(self, words: Sequence[Word], tags: Sequence[Tag], at: int) -> int | None:
+    def _after(self, words: _Words, at: int) -> int | None:
         """Find the verb right after a particle, or the infinitive that this verb helps."""
         rules, found = self._rules, None
-        for here in range(at + 1, min(len(words), at + _MAX_AHEAD)):
-            word, roles = words[here], self._roles(tags[here])
-            if word.form in _CLAUSE_MARKS:
+        for here in range(at + 1, min(len(words.forms), at + _MAX_AHEAD)):
+            form, lemma, roles = words.forms[here], words.lemmas[here], words.roles[here]
+            if form in _CLAUSE_MARKS:
                 break
-            if word.form.lower() in rules.clitics:
+            if form.lower() in rules.clitics:
                 continue
             if roles.follows if found is None else roles.is_infinitive:
                 found = here
-                if word.lemma not in rules.auxiliaries:
+                if lemma not in rules.auxiliaries:
                     break
-            elif found is None and word.lemma not in rules.auxiliaries:
+            elif found is None and lemma not in rules.auxiliaries:
                 break
         return found
 
@@ -145,8 +150,12 @@ class ParticleJoiner:
         kinds = rules.preceding_verbs, rules.following_verbs, rules.infinitives, rules.subordinators
         others = [_has_any(tag, names) for names in kinds]
         is_particle = _has_any(tag, rules.tags) and not any(others)  # not a verb with its prefix
-        return _Roles._make([*others, is_particle, _has_any(tag, rules.clause_ends)])
+        places = (_has_any(tag, names) for names in (rules.stranded_tags, rules.clause_ends))
+        return _Roles._make([*others, is_particle, *places])
 
 
 def _has_any(tag: Tag, names: Collection[str]) -> bool:
-    return any(tag_parts(tag).issuperset(name.split("+")) for name in names)
+    parts = tag_parts(tag)
+    return not parts.isdisjoint(names) or any(
+        parts.issuperset(name.split("+")) for name in names if "+" in name
+    )

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 
 import numpy as np
@@ -108,12 +109,12 @@ class Sources:
             for reading, meaning in self.readings[lower]
         )
 
-    def _readings(self, lower: str) -> list[tuple[Reading, Meaning]]:
+    def _readings(self, lower: str) -> Sequence[tuple[Reading, Meaning]]:
         found, labels = [], self.labels
         for reading in self.dictionary.variants(lower):
             if reading.spelling.lower() == lower and labels.right(reading.label) > _MIN_RIGHT:
                 found.append((reading, labels.meaning(reading.label)))
-        return found
+        return found or ()
 
     def _share_of_label(self, label: str) -> float:
         """Return the share of a lemma's occurrences that a form with this label has."""

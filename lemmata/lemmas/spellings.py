@@ -1,6 +1,6 @@
 """Finds the spellings that a form's plain letters may stand for, each with its count."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from functools import cached_property
 
 from lemmata.lemmas.casing import as_written
@@ -74,25 +74,24 @@ class SpellingFinder:
         """Give a word the accents that nearly all words with its ending have: `-ção`, `-ível`."""
         for length in _ENDING_LENGTHS:
             if len(lower) > length + 2 and (found := self._endings.get(lower[-length:])):
-                ending, n_forms = found.most_common(1)[0]
-                if found.total() >= _MIN_ENDING_FORMS:
-                    is_sure = n_forms >= _MIN_ENDING_SHARE * found.total()
-                    is_new = is_sure and ending != lower[-length:]
-                    return {lower[:-length] + ending: _GUESSED_COUNT} if is_new else {}
+                ending, n_forms, total = found
+                is_new = n_forms >= _MIN_ENDING_SHARE * total and ending != lower[-length:]
+                return {lower[:-length] + ending: _GUESSED_COUNT} if is_new else {}
         return {}
 
     @cached_property
-    def _endings(self) -> dict[str, Counter[str]]:
-        """How the corpus's words spell each ending, by its plain letters."""
+    def _endings(self) -> dict[str, tuple[str, int, int]]:
+        """For an ending's plain letters: their commonest spelling, its count, and that of all."""
         forms, fold = self._corpus.forms, self._dictionary.fold
         sample = list(
             filter(str.islower, dict.fromkeys(forms[:: 1 + len(forms) // _SAMPLED_FORMS]))
         )
-        counts = Counter(form[-n:] for n in _ENDING_LENGTHS for form in sample if len(form) > n)
-        endings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for ending, count in counts.items():
-            endings[fold(ending)][ending] = count
-        return dict(endings)
+        counts = Counter([form[-n:] for n in _ENDING_LENGTHS for form in sample if len(form) > n])
+        endings: dict[str, tuple[str, int, int]] = {}
+        for ending, count in counts.most_common():
+            commonest, n_forms, total = endings.get(plain := fold(ending), (ending, count, 0))
+            endings[plain] = commonest, n_forms, total + count
+        return {plain: found for plain, found in endings.items() if found[2] >= _MIN_ENDING_FORMS}
 
 
 def cased_like(spelling: str, form: str) -> str:

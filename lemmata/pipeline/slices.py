@@ -1,6 +1,6 @@
 """From documents in any format, through an analyzer, to any output format, a slice at a time.
 
-    reader ─► InputDocument ─ Pipeline.slices ─► Items ─ analyze ─► Sentences ─ write ─► bytes
+    reader ─► InputDocument ─ Pipeline.slices ─► Items ─ analyze ─► Analyzed ─ write ─► bytes
 
 Each item carries all that a writer needs. So slices may be analyzed in other processes, or together
 with those of other requests, and their output is simply joined in order.
@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
+from lemmata.analyzed import Analyzed
 from lemmata.analyzer import Analyzer, BaseAnalyzer, annotate_each
 from lemmata.choices import Choices
-from lemmata.document import Sentence
 from lemmata.formats.documents import text_of
 from lemmata.formats.outputs import Writer
 from lemmata.formats.pieces import Context, DocumentInfo, InputDocument, Piece
@@ -76,16 +76,16 @@ class Pipeline:
         """Return the analyzer that an item's document got."""
         return self._analyzer_named(item.context.document.model)
 
-    def analyze(self, items: Sequence[Item]) -> Iterator[Sentence]:
+    def analyze(self, items: Sequence[Item]) -> Iterator[Analyzed]:
         """Yield each item's analyzed sentence."""
         pairs = [(self.analyzer_of(item), item.segment) for item in items]
         return annotate_each(pairs, self._alternatives)
 
-    def build(self, item: Item, choices: Choices) -> Sentence:
+    def build(self, item: Item, choices: Choices) -> Analyzed:
         """Return the sentence of an item whose words have been analyzed elsewhere."""
         return self.analyzer_of(item).builder.build(item.segment, choices, self._alternatives)
 
-    def write(self, items: Iterable[Item], sentences: Iterable[Sentence]) -> bytes:
+    def write(self, items: Iterable[Item], sentences: Iterable[Analyzed]) -> bytes:
         """Return the output for items and their analyzed sentences."""
         text = "".join(map(self._writer, sentences, (item.context for item in items)))
         # A file's name or a record's other field may hold a lone surrogate.

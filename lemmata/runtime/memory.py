@@ -1,7 +1,7 @@
 """Keeps Python's garbage collector from slowing the analysis down.
 
-Analyzing makes millions of small objects and no cycles. Left alone, Python's collector would
-spend a third of the time looking for any.
+Analyzing fills the caches with small objects, and makes no cycles. Left alone, Python's collector
+would spend a tenth of the time looking for any, and more in Hungarian.
 """
 
 import gc

@@ -61,6 +61,6 @@ def label(sentences: bytes, teacher: str, shard: int, min_confidence: float) -> 
     text = "".join(
         as_conllu(sentence, f"{shard}-{number}")
         for number, sentence in enumerate(analyzer.annotate(segments), 1)
-        if all(word.confidence >= min_confidence for word in sentence.words)
+        if min(sentence.confidences(), default=1) >= min_confidence
     )
     return gzip.compress(text.encode(), compresslevel=5, mtime=0)
