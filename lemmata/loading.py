@@ -23,6 +23,7 @@ from lemmata.model.folder import ModelFolder, bundled_names
 from lemmata.protocols import Engine, Resources, Search
 from lemmata.results import SentenceBuilder
 from lemmata.runtime.hardware import Hardware, may_have_cuda
+from lemmata.runtime.memory import collector_paused
 from lemmata.text.segmenter import Segmenter
 
 DECODINGS = ("grounded", "free")
@@ -190,7 +191,7 @@ class OpenModel:
         shared_lexicon: bool = False,
     ) -> None:
         """An entry that fits no tag is an error, unless other models have the lexicon too."""
-        with reading_model(f"folder {folder.path}"):
+        with collector_paused(), reading_model(f"folder {folder.path}"):
             folder, dictionary = migrated(folder)
             self._lemmatizer = Lemmatizer.load(folder, analyser, dictionary)
             corpus = self._lemmatizer.corpus
@@ -204,7 +205,7 @@ class OpenModel:
 
     def analyzer(self, engine: str) -> Analyzer:
         """Return the analyzer of one of the model's engines."""
-        with reading_model(f"folder {self._folder.path}"):
+        with collector_paused(), reading_model(f"folder {self._folder.path}"):
             backend = self._engine(engine)
         device = ENGINES[engine].device(self._folder, self._hardware)
         if self._hardware.device == "auto" and may_have_cuda():

@@ -36,6 +36,8 @@ class Bias(NamedTuple):
 
     def apply(self, shares: Floats, tags: Ints) -> None:
         """Weigh the probabilities of `tags`, which are in ascending order, in place."""
+        if len(tags) == 1:
+            return
         places = tags.searchsorted(self.tags)
         places = places[tags.take(places, mode="clip") == self.tags]
         named = (shares[places] + TINY) * math.exp(self.odds)

@@ -14,6 +14,7 @@ WIDTH = 32  # a longer form loses its middle
 _KEPT_START = 8
 # Stored tables depend on these: a polynomial hash, of which the upper half is kept.
 _POWERS = np.cumprod(np.full(WIDTH, 0x9E3779B97F4A7C15, dtype=np.uint64))
+_MANY_HASHES = 500  # are searched for in their order, which the processor's cache likes
 _SAME_MARK = dict.fromkeys(QUOTES, '"')
 
 
@@ -77,6 +78,10 @@ def find(keys: Hashes, wanted: Hashes) -> NDArray[np.int64]:
     """Return one more than each hash's place among the sorted `keys`, or 0 if it is absent."""
     if not len(keys):
         return np.zeros(wanted.shape, dtype=np.int64)
-    after = keys.searchsorted(wanted, "right")
+    if wanted.size < _MANY_HASHES:
+        after = keys.searchsorted(wanted, "right")
+    else:
+        after, order = np.empty(wanted.shape, dtype=np.int64), wanted.argsort(axis=None)
+        after.put(order, keys.searchsorted(wanted.take(order), "right"))
     found: NDArray[np.int64] = after * (keys[after - 1] == wanted)
     return found

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
+from sys import intern
 from typing import NamedTuple, Self
 
 from lemmata.document import ABSENT, Tag
@@ -51,7 +52,8 @@ _PartIndex = dict[str, dict[str, int]]
 def tag_parts(tag: Tag) -> frozenset[str]:
     """Return the names by which an entry may ask for a tag: UPOS, XPOS, brackets and features."""
     inside_brackets = (bracket[1:-1] for bracket in brackets(tag))
-    return frozenset([tag.upos, *tag.xpos.split("|"), *tag.feats.split("|"), *inside_brackets])
+    parts = tag.upos, *tag.xpos.split("|"), *tag.feats.split("|"), *inside_brackets
+    return frozenset(map(intern, parts))
 
 
 def read_entries(path: Path, encoding: str = "utf-8") -> Iterator[tuple[str, Entry]]:

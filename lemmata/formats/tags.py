@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from sys import intern
 
 from lemmata.document import ABSENT, Tag
 
 _BRACKET = re.compile(r"\[(?:[^\[\]]|\[\w+\](?==))*\]")  # also [Number[psor]=Sing]
 _BRACKETS = re.compile(f"(?:{_BRACKET.pattern})+")
+_SPACE = re.compile(r"\s")
 
 
 def parse_feats(feats: str) -> dict[str, str]:
@@ -42,7 +44,7 @@ def brackets(tag: Tag) -> tuple[str, ...]:
         return own
     head = tag.upos if tag.xpos == ABSENT else tag.xpos
     feats = [] if tag.feats == ABSENT else tag.feats.split("|")
-    return tuple(f"[{part}]" for part in (head, *feats))
+    return tuple([intern(f"[{part}]") for part in (head, *feats)])
 
 
 def category(tag: Tag) -> str:
@@ -56,21 +58,22 @@ def target_symbols(tags: Sequence[Tag]) -> list[tuple[str, ...]]:
     The brackets are followed by the UPOS, and then by the features in which the tag differs from
     the commonest tag that begins the same way: `[/Adv] [ADV]` and `[/Adv] [ADV] [PronType=Neg]`.
     """
-    usual_feats: dict[tuple[str, ...], dict[str, str]] = {}
+    usual_feats: dict[tuple[str, ...], str] = {}
     taken: Counter[tuple[str, ...]] = Counter()
     sequences = []
     for tag in tags:
         symbols = brackets(tag)
         if ABSENT not in (tag.upos, tag.xpos):
             symbols += (f"[{tag.upos}]",)
-        feats = parse_feats(tag.feats)
-        usual = usual_feats.setdefault(symbols, feats)
-        symbols += tuple(
-            f"[{name}={feats.get(name, ABSENT)}]"
-            for name in sorted(usual | feats)
-            if feats.get(name) != usual.get(name)
-        )
-        symbols = tuple(re.sub(r"\s", "_", symbol) for symbol in symbols)
+        if (first := usual_feats.setdefault(symbols, tag.feats)) != tag.feats:
+            usual, feats = parse_feats(first), parse_feats(tag.feats)
+            symbols += tuple(
+                f"[{name}={feats.get(name, ABSENT)}]"
+                for name in sorted(usual | feats)
+                if feats.get(name) != usual.get(name)
+            )
+        if _SPACE.search("".join(symbols)):
+            symbols = tuple(_SPACE.sub("_", symbol) for symbol in symbols)
         taken[symbols] += 1
         # Only corpora that mix tag sets get here twice, as with XPOS `ADV` beside UPOS `ADV`.
         sequences.append(symbols if taken[symbols] == 1 else (*symbols, f"[#{taken[symbols]}]"))

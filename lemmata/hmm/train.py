@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from lemmata.formats.gold import ANY_TAG, GoldCorpus, GoldWord
 from lemmata.hmm.states import BOUNDARY, States
-from lemmata.hmm.transitions import TRANSITIONS_FILE, Transitions, ngrams, totals
+from lemmata.hmm.transitions import TRANSITIONS_FILE, Transitions, ngrams
 from lemmata.lemmas.priors import initial_capitals
 from lemmata.protocols import Start, TrainingRun
 
@@ -103,7 +103,7 @@ def _interpolation_weights(gold: _Trigrams, states: States) -> NDArray[np.float6
     trigrams, counts = np.array(list(gold)), np.array(list(gold.values()), np.float64)
 
     def without_it(part: NDArray[np.int64], whole: NDArray[np.int64]) -> NDArray[np.float64]:
-        return (totals(part, counts) - 1) / np.maximum(totals(whole, counts) - 1, 1)
+        return (_totals(part, counts) - 1) / np.maximum(_totals(whole, counts) - 1, 1)
 
     # A class's estimate is shared out among its states; for the others this factor is 1.
     predictions = 1e-12 + np.array(
@@ -119,3 +119,12 @@ def _interpolation_weights(gold: _Trigrams, states: States) -> NDArray[np.float6
         votes = 1 + (shares / shares.sum(axis=0) * counts).sum(axis=1)
         weights = votes / votes.sum()
     return weights
+
+
+def _totals(keys: NDArray[np.int64], counts: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For each row of `keys`, the sum of `counts` over the rows that equal it."""
+    if not keys.shape[1]:
+        return np.full_like(counts, counts.sum())
+    flat = np.ravel_multi_index(tuple(keys.T), tuple(keys.max(axis=0) + 1))
+    _, groups = np.unique(flat, return_inverse=True)
+    return np.bincount(groups, counts).astype(np.float64)[groups]

@@ -18,15 +18,6 @@ _Keys = NDArray[np.int64]
 _Counts = NDArray[np.float64]
 
 
-def totals(keys: _Keys, counts: _Counts) -> _Counts:
-    """For each row of `keys`, the sum of `counts` over the rows that equal it."""
-    if not keys.shape[1]:
-        return np.full_like(counts, counts.sum())
-    flat = np.ravel_multi_index(tuple(keys.T), tuple(keys.max(axis=0) + 1))
-    _, groups = np.unique(flat, return_inverse=True)
-    return np.bincount(groups, counts).astype(np.float64)[groups]
-
-
 def ngrams(trigrams: _Keys, states: States) -> list[_Keys]:
     """What each estimate sees of each trigram: 1, 2 or 3 states, or 2 or 3 classes."""
     classes = np.array(states.classes)[trigrams]
@@ -64,14 +55,20 @@ class Transitions:
         A key is the n-gram read as a number, whose base is the number of states.
         """
         tables = []
-        counts = self.counts
+        base = len(self.states.classes)
         estimates = ngrams(self.trigrams, self.states)
         for keys, weight in zip(estimates[1:], self.weights[1:], strict=True):
-            lift = totals(keys, counts) / totals(keys[:, :-1], counts)
-            lift *= weight * counts.sum() / totals(keys[:, -1:], counts)
-            numbers = np.ravel_multi_index(
-                tuple(keys.T), [len(self.states.classes)] * keys.shape[1]
-            )
-            distinct, rows = np.unique(numbers, return_index=True)
-            tables.append(dict(zip(distinct.tolist(), lift[rows].tolist(), strict=True)))
+            numbers = np.ravel_multi_index(tuple(keys.T), [base] * keys.shape[1])
+            order = numbers.argsort()
+            distinct, counts, _ = _sums(numbers[order], self.counts[order])
+            _, of_others, n_alike = _sums(distinct // base, counts)
+            of_last = np.bincount(distinct % base, counts)[distinct % base]
+            lift = weight * counts.sum() * counts / of_others.repeat(n_alike) / of_last
+            tables.append(dict(zip(distinct.tolist(), lift.tolist(), strict=True)))
         return tables
+
+
+def _sums(keys: _Keys, counts: _Counts) -> tuple[_Keys, _Counts, _Keys]:
+    """Return the distinct ones of sorted `keys`, the sum of each one's counts, and their number."""
+    starts = np.flatnonzero(np.diff(keys, prepend=-1))
+    return keys[starts], np.add.reduceat(counts, starts), np.diff(starts, append=len(keys))

@@ -12,6 +12,7 @@ from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from lemmata.document import Analysis, Tag
@@ -123,7 +124,7 @@ class CorpusWords:
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         """Read what `to_bytes` wrote."""
-        stored = json.loads(lzma.decompress(data))
+        stored = orjson.loads(lzma.decompress(data))
         edits = [Edit(*fields) if fields else None for fields in stored["edits"]]
         return cls([Tag(*fields) for fields in stored["tags"]], edits, stored["columns"])
 

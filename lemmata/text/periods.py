@@ -1,5 +1,6 @@
 """Which periods belong to a token: those of abbreviations, initials, ordinals and addresses."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,13 +10,13 @@ from lemmata.text.classifier import Classifier, shape
 from lemmata.text.language import Rules, spelling
 from lemmata.text.tokens import IsWord, Tokens, any_of, in_any_case
 
-_CONSONANTS = regex.compile(r"(?i)[b-df-hj-np-tv-xz]{2,5}")
+_CONSONANTS = re.compile(r"(?i)[b-df-hj-np-tv-xz]{2,5}")
 _STEM = regex.compile(r"\p{L}{2,20}[b-df-hj-np-tv-xz]")  # words are cut short after a consonant
 _SHORT_STEM = regex.compile(r"\p{L}{1,3}[b-df-hj-np-tv-xz]")
-_NUMBER = regex.compile(r"\d{1,4}(?:[.–-]\d{1,4}){0,3}")
-ROMAN = regex.compile(r"(?=.)M{0,3}(?:C[MD]|D?C{0,3})(?:X[CL]|L?X{0,3})(?:I[XV]|V?I{0,3})")
-_YEAR = regex.compile(r"1[5-9]\d\d|20\d\d")
-_DOMAIN = regex.compile(r"[a-z][a-z\d]{1,3}")
+_NUMBER = re.compile(r"\d{1,4}(?:[.–-]\d{1,4}){0,3}")
+ROMAN = re.compile(r"(?=.)M{0,3}(?:C[MD]|D?C{0,3})(?:X[CL]|L?X{0,3})(?:I[XV]|V?I{0,3})")
+_YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
+_DOMAIN = re.compile(r"[a-z][a-z\d]{1,3}")
 _MAX_GUESSED_CHARS = 6  # of an abbreviation that only its place in the sentence gives away
 
 
