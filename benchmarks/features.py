@@ -4,7 +4,8 @@
 
 TEXT has a sentence or a paragraph a line, and should have 200,000 words or more. Every run is a new
 process on one core, so its caches are cold. *Small* is TEXT's first 25 lines, and *large* is all of
-it; neither includes the start-up. The library's run reads every field of every word.
+it; neither includes the start-up. The library's run reads every field of every word. All are
+run in turn three times, and each one's best time counts.
 """
 
 import json
@@ -18,6 +19,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from xml.sax.saxutils import escape
 
+import numpy as np
+
 import lemmata
 from benchmarks.compare import interfaces
 from benchmarks.compare.systems import all_fields
@@ -25,7 +28,7 @@ from lemmata.cli import analyze
 from lemmata.cli.main import main as command
 from lemmata.formats.outputs import WRITERS
 
-SMALL_LINES = 25
+SMALL_LINES, N_ROUNDS = 25, 3
 _REQUEST_CHARS = 500_000
 LIBRARY = ("library", "auto", "terms", "terms with parts", "no accents or capitals")
 COMMAND = (*(f"--to {name}" for name in WRITERS), "records", "XML")
@@ -100,14 +103,15 @@ def main() -> None:
             return
         small = Path(folder) / "small.txt"
         small.write_text("".join(text.splitlines(keepends=True)[:SMALL_LINES]), "utf-8")
-        print("| | small | large |\n|---|---|---|")
-        base: list[float] = []
-        for name in (*LIBRARY, *COMMAND, *(f"HTTP {to}" for to in HTTP)):
-            times = [seconds(name, model, file) for file in (small, Path(large))]
-            base = base or times
-            shares = (f"{first / own:.0%}" for first, own in zip(base, times, strict=True))
-            cells = [f"{own:.2f} s" for own in times] if base is times else shares
-            print(f"| {name} | {' | '.join(cells)} |", flush=True)
+        names = (*LIBRARY, *COMMAND, *(f"HTTP {to}" for to in HTTP))
+        rounds = [
+            [[seconds(name, model, file) for file in (small, Path(large))] for name in names]
+            for _ in range(N_ROUNDS)
+        ]
+    base, *others = np.min(rounds, axis=0)
+    print(f"| | small | large |\n|---|---|---|\n| library | {base[0]:.2f} s | {base[1]:.2f} s |")
+    for name, times in zip(names[1:], others, strict=True):
+        print(f"| {name} | {' | '.join(f'{share:.0%}' for share in base / times)} |")
 
 
 if __name__ == "__main__":
