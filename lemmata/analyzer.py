@@ -25,7 +25,7 @@ from lemmata.runtime.runner import BatchTooLargeError
 from lemmata.runtime.windows import batches, check_length, window_batches
 from lemmata.text.segmenter import Segment, Segmenter
 
-BATCH_WORDS = {"cpu": 4096, "cuda": 32_768}  # an engine gets about this many words at a time
+BATCH_WORDS = {"cpu": 16_384, "cuda": 32_768}  # an engine gets about this many words at a time
 _START_WORDS = 300  # of given tokens, by which their model is chosen
 
 _FORMS = attrgetter("forms")

@@ -26,7 +26,7 @@ from lemmata.document import Tag
 from lemmata.errors import InputError, LemmataError, SetupError
 from lemmata.formats.table import Table
 
-_SLICE_WORDS = {"cpu": 1500, "cuda": 16_000}
+_SLICE_WORDS = {"cpu": 3000, "cuda": 16_000}
 _CHUNK_BYTES = 256 * 1024  # of an answer
 _DETECTED_TEXTS = 512  # of a batch, at a time
 _DETECTION_COST = 10  # of a byte, where parsing it costs 1

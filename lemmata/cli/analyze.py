@@ -70,6 +70,7 @@ def run(arguments: Namespace) -> None:
         raise InputError("--parts needs --to terms")
     files = _files(arguments, output)
     sizes = [file.stat().st_size for file in files if file != STDIN and file.is_file()]
+    is_stored = len(sizes) == len(files)
     n_processes = _n_processes(arguments) if sum(sizes) >= _LARGE_INPUT_BYTES else 1
     if n_processes > 1:
         arguments.threads = 1
@@ -82,7 +83,7 @@ def run(arguments: Namespace) -> None:
         on_read = None
         is_typed = not files or (STDIN in files and sys.stdin.isatty())
         if sys.stderr.isatty() and not is_shown and not is_typed:
-            total = sum(sizes) if len(sizes) == len(files) else None
+            total = sum(sizes) if is_stored else None
             on_read = stack.enter_context(progress_bar(total, "B")).update
         reader = DocumentReader(
             arguments.source, arguments.field, arguments.encoding, on_read=on_read
@@ -92,7 +93,7 @@ def run(arguments: Namespace) -> None:
         else:
             documents = reader.text(arguments.text, "--text")
         for data in analyze_documents(
-            analyzer, documents, writer, arguments.alternatives, n_processes
+            analyzer, documents, writer, arguments.alternatives, n_processes, is_stored
         ):
             sink.write(data)
             if output is None:

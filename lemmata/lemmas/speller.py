@@ -90,7 +90,7 @@ class Speller:
         """Return how much likelier a form is in text without accents, as a log-ratio."""
         if not self._accents[1].search(form) or self._corpus.is_opaque(form):
             return 0.0
-        counts = self._finder.known(form)
+        counts = self._finder.known[form]
         if not counts and self.fold.plain_letters:  # `ue` is a clear sign, as a bare `u` is not
             counts = self._finder.of_compound(form.lower())
         own = sum(n for spelling, n in counts.items() if spelling.lower() == form.lower())
@@ -146,7 +146,7 @@ class Speller:
         keeps_accents = not is_bare and self._is_proper(form, is_uncased)
         if keeps_accents and not is_uncased:
             return form
-        counts = self._finder.known(form) or (self._finder.guessed(lower) if is_bare else {})
+        counts = self._finder.known[form] or (self._finder.guessed(lower) if is_bare else {})
         # A writer who leaves out capitals more likely leaves out an accent than means a new word.
         least_count = 0 if is_uncased else _MIN_MENDED_COUNT
         shares: defaultdict[str, float] = defaultdict(float)

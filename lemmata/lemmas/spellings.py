@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import cached_property
 
+from lemmata.lemmas.cache import FormCache
 from lemmata.lemmas.casing import as_written
 from lemmata.lemmas.sources import Sources
 
@@ -12,6 +13,7 @@ _MIN_PART = 4  # letters of a compound's part
 _ENDING_LENGTHS = (5, 4, 3)
 _MIN_ENDING_FORMS, _MIN_ENDING_SHARE = 8, 0.9  # of the spelling that an ending is taken to have
 _SAMPLED_FORMS = 20_000
+_N_CACHED = 1 << 12
 
 Counts = dict[str, float]  # what a corpus has of each spelling, or would have
 
@@ -22,9 +24,10 @@ class SpellingFinder:
     def __init__(self, sources: Sources) -> None:
         self._sources, self._corpus = sources, sources.corpus
         self._dictionary = sources.dictionary
+        # The spellings that the dictionary and the corpus have for a form.
+        self.known = FormCache(self._known, _N_CACHED)
 
-    def known(self, form: str) -> Counts:
-        """Return the spellings that the dictionary and the corpus have."""
+    def _known(self, form: str) -> Counts:
         counts: Counts = {}
         for reading in self._dictionary.variants(form):
             if share := self._sources.label_share(reading.label):
@@ -35,7 +38,8 @@ class SpellingFinder:
                 counts[spelling] = max(counts.get(spelling, 0), _LISTED_COUNT * frequency * share)
         found = form, *counts, *self._dictionary.spellings(form)
         for lower in dict.fromkeys(map(str.lower, found)):
-            for seen in dict.fromkeys((lower, lower.capitalize(), lower.upper())):
+            cased = dict.fromkeys((lower, lower.capitalize(), lower.upper()))
+            for seen in filter(self._corpus.first_rows.__contains__, cased):
                 for lemma, _, count in self._corpus.rows(seen):
                     spelling = _with_own_capitals(seen, lemma)
                     counts[spelling] = counts.get(spelling, 0) + count
@@ -49,7 +53,7 @@ class SpellingFinder:
         """Return the spellings of a form that is two known words, or a number and a word."""
         for cut in range(1, len(lower) - _MIN_PART + 1):
             first = self._as_modifier(lower[:cut]) if lower[cut].isalpha() else None
-            if first and (heads := self.known(lower[cut:])):
+            if first and (heads := self.known[lower[cut:]]):
                 return {cased_like(first + head.lower(), head[0]): n for head, n in heads.items()}
         return {}
 
@@ -58,7 +62,7 @@ class SpellingFinder:
         for word in (start, start[:-1]):
             if word.isdigit() or (len(word) >= _MIN_PART and self._sources.is_word(word)):
                 return start
-            if len(word) >= _MIN_PART and (counts := self.known(word)):
+            if len(word) >= _MIN_PART and (counts := self.known[word]):
                 return max(counts, key=counts.__getitem__).lower() + start[len(word) :]
         return None
 
@@ -67,7 +71,7 @@ class SpellingFinder:
         if not first or len(last) < _MIN_PART:
             return {}
         first = self._as_modifier(first) or first
-        heads = self.known(last)
+        heads = self.known[last]
         return {f"{cased_like(first, head[0])}-{head}": n for head, n in heads.items()}
 
     def _by_ending(self, lower: str) -> Counts:

@@ -24,5 +24,4 @@ class Variants(str):
     def __ne__(self, other: object) -> bool:
         return not self == other
 
-    def __hash__(self) -> int:
-        return hash(self.shares)
+    __hash__ = str.__hash__

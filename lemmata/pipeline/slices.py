@@ -22,6 +22,7 @@ from lemmata.runtime.parallel import forked_map
 from lemmata.runtime.windows import batches
 from lemmata.text.segmenter import Segment
 
+_SLICES_A_BATCH = 4
 _MAX_START_PIECES = 10_000
 _RECORD_CHARS_A_WORD = 200  # a record's other fields count towards a slice's size too
 
@@ -39,8 +40,12 @@ def analyze_documents(
     writer: Writer,
     alternatives: int = 0,
     n_processes: int = 1,
+    is_stored: bool = False,
 ) -> Iterator[bytes]:
-    """Yield the output a slice at a time. Any number of processes gives the same bytes."""
+    """Yield the output a slice at a time. Any number of processes gives the same bytes.
+
+    Input that `is_stored` never makes anyone wait, so one process takes whole batches of it.
+    """
     pipeline = Pipeline(analyzer.named, writer, alternatives)
 
     def with_model(document: InputDocument) -> tuple[InputDocument, str]:
@@ -52,7 +57,8 @@ def analyze_documents(
     def work(items: list[Item]) -> bytes:
         return pipeline.write(items, pipeline.analyze(items))
 
-    slices = pipeline.slices(map(with_model, documents), analyzer.batch_words)
+    n_slices = 1 if is_stored and n_processes == 1 else _SLICES_A_BATCH
+    slices = pipeline.slices(map(with_model, documents), analyzer.batch_words // n_slices)
     return forked_map(work, slices, n_processes) if n_processes > 1 else map(work, slices)
 
 
