@@ -7,11 +7,12 @@ figures.json and plot.png.
 
 import argparse
 import json
-import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Mapping
 from contextlib import chdir
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
@@ -25,7 +26,11 @@ RAW = {"en": "commonvoice-en"}  # where the raw text is not named after its lang
 UDPIPE, UDPIPE_ITERATIONS = "UDPipe 1", 20  # its own default
 UNSEEN_WORDS = 60_000  # at most
 LARGE_WORDS = 1_000_000
-N_SENTENCES, N_PAGES, PAGE_SENTENCES, N_STARTS = 150, 16, 25, 4
+N_SENTENCES, N_PAGES, PAGE_SENTENCES = 150, 16, 25
+EARLIER = "earlier release"
+_COSTS = (" s", " ms", "MB")  # how the figures end of which less is better
+
+BySystem = dict[str, dict[str, float]]
 
 
 def set_up(language: str, corpora: Path, work: Path, names: list[str], iterations: int) -> None:
@@ -65,18 +70,39 @@ def set_up(language: str, corpora: Path, work: Path, names: list[str], iteration
         (work / name).write_text(content, "utf-8")
 
 
-def library(name: str, language: str, work: Path, seconds: float) -> dict[str, float]:
-    """Measure one system as a library, in processes of its own."""
-    runs = []
-    for limit in [0] * (N_STARTS - 1) + [seconds / 5 if name in SLOW else seconds]:
-        command = [sys.executable, "-m", "benchmarks.compare.library", name, language, work, limit]
-        start = time.perf_counter()
-        with interfaces.pinned(command, stdout=subprocess.PIPE) as process:
-            process.stdout.readline()
-            started = {"start s": time.perf_counter() - start}
-            runs.append(json.loads(process.stdout.read()) | started)
-    measures = {measure for run in runs for measure in run}
-    return {m: statistics.median(run[m] for run in runs if m in run) for m in measures}
+def library(name: str, language: str, work: Path, *task: object) -> dict[str, float]:
+    """Run one of `library.py`'s tasks for a system, in a process of its own."""
+    command = [sys.executable, "-m", "benchmarks.compare.library", name, language, work, *task]
+    start = time.perf_counter()
+    with interfaces.pinned(command, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        started = {"start s": time.perf_counter() - start}
+        return json.loads(process.stdout.read()) | started
+
+
+def in_turns(measures: Mapping[str, Callable[[], dict[str, float]]], n_rounds: int) -> BySystem:
+    """Return each system's best figures. They take turns, so that a slow minute favours none."""
+    rounds = [{name: measure() for name, measure in measures.items()} for _ in range(n_rounds)]
+    return {
+        name: {
+            figure: (min if figure.endswith(_COSTS) else max)(own[name][figure] for own in rounds)
+            for figure in rounds[0][name]
+        }
+        for name in measures
+    }
+
+
+def libraries(names: list[str], language: str, work: Path, seconds: float, rounds: int) -> BySystem:
+    """Measure the systems as libraries."""
+    figures = {
+        name: library(name, language, work, "large", seconds / 5 if name in SLOW else seconds)
+        for name in names
+    }
+    for task in ("unseen", "small"):
+        measures = {name: partial(library, name, language, work, task) for name in names}
+        for name, found in in_turns(measures, rounds).items():
+            figures[name] |= found | {"start s": min(found["start s"], figures[name]["start s"])}
+    return figures
 
 
 def services(engine: str, language: str, work: Path) -> dict[str, float]:
@@ -85,15 +111,12 @@ def services(engine: str, language: str, work: Path) -> dict[str, float]:
     options = ["--model", model, "--engine", engine]
     large = work / f"{language}{'-part' * (engine in SLOW)}.txt"
     text = large.read_text("utf-8")
-    inputs = json.loads((work / f"{language}.json").read_text("utf-8"))
-    http = interfaces.http(model, engine, inputs, text[:2_000_000])
+    http = interfaces.http(model, engine, {}, text[:2_000_000])
     sentence, page = (work / f"{language}-{size}.txt" for size in ("sentence", "page"))
     figures = {
         "CLI sentence s": interfaces.command_line(options, sentence)["seconds"],
         "CLI page": interfaces.command_line(options, page)["words/s"],
         "CLI large": interfaces.command_line(options, large)["words/s"],
-        "HTTP sentences/s": http["sentences"],
-        "HTTP page": http["pages"],
         "HTTP large": http["large"],
     }
     if engine == "hybrid" and len(interfaces.CORES) > 1:
@@ -104,20 +127,15 @@ def services(engine: str, language: str, work: Path) -> dict[str, float]:
     return figures
 
 
-def earlier(checkout: Path, language: str, work: Path) -> dict[str, float]:
-    """Measure the server of another checkout, with one client."""
+def one_client(checkout: Path, engine: str, language: str, work: Path) -> dict[str, float]:
+    """Measure a checkout's new server on sentences, and then on pages."""
     inputs = json.loads((work / f"{language}.json").read_text("utf-8"))
-    text = (work / f"{language}.txt").read_text("utf-8")[:500_000]
     with chdir(checkout):
-        http = interfaces.http(language, "hybrid", inputs, text)
-    return {
-        "HTTP sentences/s": http["sentences"],
-        "HTTP page": http["pages"],
-        "HTTP large": http["large"],
-    }
+        http = interfaces.http(systems.model_of(engine, language, work), engine, inputs, "")
+    return {"HTTP sentences/s": http["sentences"], "HTTP page": http["pages"]}
 
 
-def opennmt(corpus: Path, work: Path) -> dict[str, dict[str, float]]:
+def opennmt(corpus: Path, work: Path) -> BySystem:
     """Time `seq2seq` against `onmt_translate`."""
     given = [corpus / "train.conllu.xz", corpus / "test.conllu.xz", work / "opennmt"]
     command = [sys.executable, "-m", "benchmarks.compare.opennmt", *given]
@@ -131,6 +149,7 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--languages", nargs="+", choices=CORPORA, default=list(CORPORA))
     parser.add_argument("--seconds", type=float, default=20, help="at most, for the large text")
+    parser.add_argument("--rounds", type=int, default=5, help="of which the best counts")
     parser.add_argument(
         "--udpipe-iterations",
         type=int,
@@ -154,21 +173,24 @@ def main() -> None:
     work = arguments.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
 
-    figures: dict[str, dict[str, dict[str, float]]] = {}
+    figures: dict[str, BySystem] = {}
     for language in arguments.languages:
         peers = [name for name, languages in systems.PEERS.items() if language in languages]
         names = [name for name in (*systems.ENGINES, *peers) if name not in arguments.skip]
         set_up(language, arguments.corpora, work, names, arguments.udpipe_iterations)
-        by_system = figures[language] = {}
-        for name in names:
-            by_system[name] = library(name, language, work, arguments.seconds)
-            if name == UDPIPE and arguments.udpipe_iterations < UDPIPE_ITERATIONS:
-                del by_system[name]["lemma"], by_system[name]["UPOS"]
-            if name in arguments.services:
-                by_system[name] |= services(name, language, work)
-            print(language, name, by_system[name], file=sys.stderr)
+        by_system = libraries(names, language, work, arguments.seconds, arguments.rounds)
+        if UDPIPE in names and arguments.udpipe_iterations < UDPIPE_ITERATIONS:
+            del by_system[UDPIPE]["lemma"], by_system[UDPIPE]["UPOS"]
+        served = {name: (Path.cwd(), name) for name in names if name in arguments.services}
+        for name in served:
+            by_system[name] |= services(name, language, work)
         if arguments.earlier and (arguments.earlier / "lemmata/models" / language).exists():
-            by_system["earlier release"] = earlier(arguments.earlier, language, work)
+            served[EARLIER] = arguments.earlier, "hybrid"
+        clients = {name: partial(one_client, *own, language, work) for name, own in served.items()}
+        for name, found in in_turns(clients, arguments.rounds).items():
+            by_system.setdefault(name, {}).update(found)
+        figures[language] = by_system
+        print(language, by_system, file=sys.stderr)
         if language == "hu" and "OpenNMT" not in arguments.skip:
             by_system |= opennmt(arguments.corpora / CORPORA[language], work)
     (work / "figures.json").write_text(json.dumps(figures, indent=1))

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.client import HTTPConnection
+from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -68,7 +69,7 @@ def http(model: str, engine: str, inputs: dict[str, list[str]], text: str) -> di
     figures = {}
     with server(["--model", model]) as (_, address):
         connection = HTTPConnection(address)
-        for kind, texts in requests.items():
+        for kind, texts in filter(itemgetter(1), requests.items()):
             counts, times = zip(
                 *(post(connection, text=t, engine=engine) for t in texts), strict=True
             )

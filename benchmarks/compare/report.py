@@ -22,7 +22,7 @@ def table(figures: Figures, columns: Sequence[str]) -> str:
         [language, name, *(cell(column, row.get(column)) for column in columns)]
         for language, systems in figures.items()
         for name, row in systems.items()
-        if columns[-1] in row or columns[0] in row
+        if not row.keys().isdisjoint(columns)
     ]
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
