@@ -124,7 +124,7 @@ class CrfEngine:
         tagged = zip(*self._tag(sentences, table, rows, floor), strict=True)
         places, tag_ids, probabilities = map(np.concatenate, tagged)
         # A row for each likely tag of each word, the likeliest first.
-        order = np.lexsort((tag_ids, -probabilities, places))
+        order = (2 * places - probabilities).argsort(kind="stable")
         places, tag_ids = places[order], tag_ids[order]
         probabilities = probabilities[order] * self._calibration.ceiling
 
@@ -139,12 +139,14 @@ class CrfEngine:
         choices = Choices(list(lemmas), tags, confidences.tolist(), known, [None] * len(forms))
 
         if not ranked:
-            least = np.where(confidences < threshold, rival_ratio, 1.0) * confidences
+            is_unsure = confidences < threshold
+            least = np.where(is_unsure, rival_ratio, 1.0) * confidences
             for at in np.flatnonzero((best_shares < 1) & self._is_verb[best_tags]).tolist():
                 least[at] *= not self.lemmatizer.is_homograph[forms[at]]
             is_listed = probabilities >= least[places]
             # Most words have no rival, and need no ranking.
-            is_listed &= ((np.bincount(places, is_listed) > 1) | (least == 0))[places]
+            has_rival_lemma = (least == 0) | (is_unsure & (best_shares < 1))
+            is_listed &= ((np.bincount(places, is_listed) > 1) | has_rival_lemma)[places]
             places, tag_ids = places[is_listed], tag_ids[is_listed]
             probabilities = probabilities[is_listed]
         likely_tags: dict[int, list[tuple[int, float]]] = {}
