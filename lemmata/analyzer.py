@@ -5,13 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain, islice, starmap
 from operator import attrgetter
 from typing import Any, Self, TypeVar
 
 from lemmata.analyzed import Analyzed
 from lemmata.choices import Choices
-from lemmata.document import Document
+from lemmata.document import Document, Sentence
 from lemmata.errors import InputError
 from lemmata.formats.normalization import normalized_forms
 from lemmata.formats.table import Table
@@ -25,9 +25,11 @@ from lemmata.runtime.runner import BatchTooLargeError
 from lemmata.runtime.windows import batches, check_length, window_batches
 from lemmata.text.segmenter import Segment, Segmenter
 
-BATCH_WORDS = {"cpu": 16_384, "cuda": 32_768}  # an engine gets about this many words at a time
+BATCH_WORDS = {"cpu": 16_000, "cuda": 32_768}  # an engine gets about this many words at a time
 _START_WORDS = 300  # of given tokens, by which their model is chosen
 
+_WORD_CHARS = 6  # with its space, roughly
+_MADE_WORDS = 2000
 _FORMS = attrgetter("forms")
 
 _Item = TypeVar("_Item")
@@ -54,7 +56,8 @@ class BaseAnalyzer(ABC):
     def analyze(self, text: str, *, lines: bool = False, alternatives: int = 0) -> Document:
         """Analyze raw text. With `lines`, each line is one sentence."""
         own = self.for_text(_checked_text(text, "text"))
-        return own.document(own.annotate(own.segments(text, lines), alternatives))
+        sentences = _sentences(own.annotate(own.segments(text, lines), alternatives))
+        return Document(own.model, own.engine, list(sentences))
 
     def analyze_tokens(
         self, sentences: Iterable[Sequence[str]], *, alternatives: int = 0
@@ -64,7 +67,8 @@ class BaseAnalyzer(ABC):
         first = next(batches(checked, len, _START_WORDS), [])
         own = self.for_text(" ".join(islice(chain.from_iterable(first), _START_WORDS)))
         segments = Segment.of_sentences(chain(first, checked))
-        return own.document(own.annotate(segments, alternatives))
+        made = _sentences(own.annotate(segments, alternatives))
+        return Document(own.model, own.engine, list(made))
 
     def pipe(
         self, texts: Iterable[str], *, lines: bool = False, alternatives: int = 0
@@ -74,22 +78,23 @@ class BaseAnalyzer(ABC):
             raise InputError("pipe takes many texts; give one to analyze")
 
         def segmented(at: int, text: str) -> tuple[Analyzer, list[Segment]]:
-            own = self.for_text(_checked_text(text, f"texts[{at}]"))
+            own = self.for_text(text)
             try:
                 segments = list(own.segments(text, lines))
-                check_length(max((len(segment.forms) for segment in segments), default=0))
+                for segment in segments:
+                    check_length(len(segment.forms))
             except InputError as error:
                 raise InputError(f"texts[{at}]: {error}") from None
             return own, segments
 
-        documents = (segmented(at, text) for at, text in enumerate(texts))
-        for batch in batches(
-            documents, lambda pair: sum(len(s.forms) for s in pair[1]), self.batch_words
-        ):
-            pairs = [(own, segment) for own, segments in batch for segment in segments]
-            sentences = annotate_each(pairs, alternatives)
-            for own, segments in batch:
-                yield own.document(islice(sentences, len(segments)))
+        checked = ((at, _checked_text(text, f"texts[{at}]")) for at, text in enumerate(texts))
+        for batch in batches(checked, lambda pair: len(pair[1]) // _WORD_CHARS, self.batch_words):
+            with collector_paused():
+                documents = list(starmap(segmented, batch))
+                pairs = [(own, segment) for own, segments in documents for segment in segments]
+            sentences = _sentences(annotate_each(pairs, alternatives))
+            for own, segments in documents:
+                yield Document(own.model, own.engine, list(islice(sentences, len(segments))))
 
     def terms(self, text: str, parts: bool = False) -> list[str]:
         """Return a text's full lemmas in lower case, without punctuation and separated particles.
@@ -173,10 +178,6 @@ class Analyzer(BaseAnalyzer):
         for segment, choices in self.choices(segments, _FORMS, alternatives > 1):
             yield self.builder.build(segment, choices, alternatives)
 
-    def document(self, sentences: Iterable[Analyzed]) -> Document:
-        """Make the Document of some of this analyzer's sentences."""
-        return Document(self.model, self.engine, list(map(Analyzed.sentence, sentences)))
-
     def choices(
         self,
         sentences: Iterable[_Item],
@@ -230,6 +231,14 @@ def annotate_each(
         segments.setdefault(analyzer, []).append(segment)
     sentences = {key: key.annotate(own, alternatives) for key, own in segments.items()}
     return (next(sentences[analyzer]) for analyzer, _ in pairs)
+
+
+def _sentences(analyzed: Iterable[Analyzed]) -> Iterator[Sentence]:
+    """Make the words of some sentences at a time, so that the collector seldom walks all others."""
+    for batch in batches(analyzed, lambda sentence: len(sentence.forms), _MADE_WORDS):
+        with collector_paused():
+            sentences = list(map(Analyzed.sentence, batch))
+        yield from sentences
 
 
 def _checked_text(text: str, name: str) -> str:

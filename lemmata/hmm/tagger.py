@@ -1,6 +1,6 @@
 """Tags a sentence by a forward and a backward pass over a beam of state pairs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -30,15 +30,21 @@ class HmmTagger:
     """Gives the words of a sentence their tags' probabilities."""
 
     def __init__(
-        self, transitions: Transitions, priors: TagPriors, beam: int | None = None
+        self,
+        transitions: Transitions,
+        priors: TagPriors,
+        beam: int | None = None,
+        middles: Collection[str] | None = None,
     ) -> None:
+        """With `middles`, it takes far less memory, but tags only those between two neighbours."""
         self._priors = priors
         self._beam = beam or _BEAM
         self._states = transitions.states
         self._base = len(transitions.states.classes)
         self._unigram = float(transitions.weights[0])
-        self._lifts = transitions.lifts()
         self._emissions = FormCache(self._compute_emissions, priors.n_cached)
+        states = [state for form in middles or () for state in self._emissions[form, False].tags]
+        self._lifts = transitions.lifts(None if middles is None else states)
 
     def tag(self, forms: Sequence[str]) -> Iterator[tuple[Priors, list[tuple[int, float]]]]:
         """Yield each word's priors, and its tags with their probabilities, likeliest first."""

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lemmata.document import Tag
-from lemmata.hmm.states import States
+from lemmata.hmm.states import BOUNDARY, States
 
 TRANSITIONS_FILE = "hmm/transitions.npz"
 
@@ -49,10 +49,11 @@ class Transitions:
             own = [(form, tag_id) for form, tag_id in json.loads(stored["own_states"].tobytes())]
             return cls(States(tags, own), stored["trigrams"], stored["counts"], stored["weights"])
 
-    def lifts(self) -> list[dict[int, float]]:
+    def lifts(self, middles: Sequence[int] | None = None) -> list[dict[int, float]]:
         """For each estimate but the first, its weight times P(last | the others) / P(last).
 
-        A key is the n-gram read as a number, whose base is the number of states.
+        A key is the n-gram read as a number, whose base is the number of states. With
+        `middles`, it is only for three words at most, of which the second has one of those states.
         """
         tables = []
         base = len(self.states.classes)
@@ -64,6 +65,10 @@ class Transitions:
             _, of_others, n_alike = _sums(distinct // base, counts)
             of_last = np.bincount(distinct % base, counts)[distinct % base]
             lift = weight * counts.sum() * counts / of_others.repeat(n_alike) / of_last
+            if middles is not None and keys is self.trigrams:
+                first, second, last = np.unravel_index(distinct, [base] * 3)
+                is_needed = np.isin(second, middles) | (first == BOUNDARY) | (last == BOUNDARY)
+                distinct, lift = distinct[is_needed], lift[is_needed]
             tables.append(dict(zip(distinct.tolist(), lift.tolist(), strict=True)))
         return tables
 

@@ -189,10 +189,10 @@ class CorpusWords:
             after = bisect_right(forms, ending + _LAST_CHARACTER, first, after, key=_REVERSED)
         return found
 
-    def count_rules(self, rows: range) -> Counter[tuple[int, int]]:
-        """Count the pairs of indices into `edits` and `tags` among `rows`."""
-        part = slice(rows.start, rows.stop)
-        return Counter(zip(self._edit_ids[part], self._tag_ids[part], strict=True))
+    def commonest_rules(self, rows: range, n_rules: int) -> tuple[tuple[int, int, int], ...]:
+        """Return the commonest pairs of indices into `edits` and `tags`, each with its rows."""
+        commonest = Counter(self._rules[rows.start : rows.stop]).most_common(n_rules)
+        return tuple([(*divmod(rule, len(self.tags)), n_rows) for rule, n_rows in commonest])
 
     def edits_of(self, tag_ids: Collection[int]) -> tuple[Sequence[int], Sequence[int]]:
         """Return the rows that have one of these tags, and each one's index into `edits`."""
@@ -218,6 +218,13 @@ class CorpusWords:
 
     def _rows_of_shape(self, name: str) -> range:
         return range(*(find(self.forms, name, key=shape) for find in (bisect_left, bisect_right)))
+
+    @cached_property
+    def _rules(self) -> Sequence[int]:
+        """Each row's edit and tag as one number."""
+        rules: NDArray[np.int64] = np.array(self._edit_ids, dtype=np.int64) * len(self.tags)
+        rules += np.asarray(self._tag_ids)
+        return rules.data
 
     @cached_property
     def _rows_by_tag(self) -> tuple[NDArray[np.int32], list[int]]:

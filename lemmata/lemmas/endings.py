@@ -5,7 +5,7 @@ Both are TnT's suffix model (Brants 2000): longer endings count for more, and ba
 
 from bisect import bisect_left
 from collections import Counter
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
@@ -75,7 +75,9 @@ class TagGuesser:
 
     def __init__(self, corpus: CorpusWords) -> None:
         self._corpus = corpus
-        self._rules = lru_cache(_N_CACHED)(self._commonest_rules)
+        self._rules = lru_cache(_N_CACHED)(
+            partial(corpus.commonest_rules, n_rules=_RULES_PER_ENDING)
+        )
 
     def by_ending(self, form: str) -> TagShares:
         """Return nothing if no word of the form's shape ends in the same character."""
@@ -110,10 +112,6 @@ class TagGuesser:
         rules = self._rules(endings[0]) if endings else ()
         counts = {tag: float(n) for edit, tag, n in rules if corpus.edits[edit] == Edit()}
         return normalized(counts or dict.fromkeys(range(len(corpus.tags))[:_RULES_PER_ENDING], 1.0))
-
-    def _commonest_rules(self, rows: range) -> tuple[tuple[int, int, int], ...]:
-        commonest = self._corpus.count_rules(rows).most_common(_RULES_PER_ENDING)
-        return tuple((edit_id, tag_id, n_rows) for (edit_id, tag_id), n_rows in commonest)
 
 
 def normalized(weights: TagShares) -> TagShares:

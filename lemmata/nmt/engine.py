@@ -108,7 +108,7 @@ class Seq2SeqEngine:
             sources.append(lines.source(window, position - first, focus))
         found: list[list[float]] = [[] for _ in words]
         # Such words are few, so a full batch would be much padding, and set the peak of memory.
-        for batch, windows in self._encoded(sources, -(-self._runner.batch_size // 4)):
+        for batch, windows in self._encoded(sources, -(-self._runner.batch_size // 2)):
             targets = [
                 [(*lines.target(forms[position], *analysis), EOS) for analysis in analyses]
                 for forms, position, analyses in map(words.__getitem__, batch)

@@ -10,6 +10,8 @@ the sentence after any mark but a period: `– Bom dia! – exclamou ela.`
 
 import unicodedata
 from enum import Enum, auto
+from itertools import compress, count
+from operator import not_
 
 import regex
 
@@ -56,10 +58,12 @@ class Chunker:
         starts = {start: voice}
         breaks = line_breaks(tokens)
         # A sentence can only end at a line's end or with a mark; only a dash changes the voice.
-        marks = [at for at, form in enumerate(forms, 1) if not form[-1].isalnum() or form == "<3"]
-        places = {*breaks, *(at - 1 for at in marks if forms[at - 1] in _DASHES)}
-        places.update(at for at in marks if forms[at - 1] != ",")
-        for at in sorted(at for at in places if start < at < len(forms)):
+        places = set(breaks)
+        for at in compress(count(), map(not_, map(str.isalnum, forms))):
+            if (form := forms[at]) != "," and (not form[-1].isalnum() or form == "<3"):
+                places.update((at, at + 1) if form in _DASHES else (at + 1,))
+        places.discard(len(forms))
+        for at in sorted(filter(start.__lt__, places)):
             if tokens.touches(at) and not self._lacks_space(tokens, at):
                 continue
             gap, is_dash = breaks.get(at, Gap.SPACE), forms[at] in _DASHES

@@ -6,8 +6,7 @@ a tagger that knows a contraction as one token with a composite tag such as ADP+
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from functools import lru_cache
-from itertools import compress
+from itertools import compress, count
 from typing import Self
 
 import regex
@@ -15,7 +14,7 @@ from pydantic import BaseModel
 
 from lemmata.hmm.tagger import HmmTagger
 from lemmata.hmm.transitions import Transitions
-from lemmata.lemmas.cache import MAX_WORD_CHARS
+from lemmata.lemmas.cache import MAX_WORD_CHARS, FormCache
 from lemmata.lemmas.corpus import CorpusWords
 from lemmata.lemmas.priors import TagPriors
 from lemmata.model.folder import ModelFolder
@@ -28,7 +27,6 @@ TAGGER_DICTIONARY_FILE = "contractions/dictionary.json.xz"
 TAGGER_TRANSITIONS_FILE = "contractions/transitions.npz"
 COMPOSITE = "+"  # the XPOS of a composite tag
 
-_CONTEXT = 1  # tokens each side; more were slower and no better on held-out Bosque sentences
 _NAME_CONTEXT = 2
 _BEAM = 3
 _TAGGER_CACHE = 1 << 13
@@ -69,7 +67,6 @@ class Splitter:
         self._endings = tuple(sorted(learnt.enclitics, key=len, reverse=True))
         self._is_word, self._categories = is_word, categories
         self._lexicon = Lexicon()
-        self._tagger = HmmTagger(transitions, priors, _BEAM) if priors and transitions else None
         self._is_composite = [tag.xpos == COMPOSITE for tag in priors.corpus.tags] if priors else []
         # Tagging is skipped where the tagger would have no one-word reading to choose.
         self._ambiguous = frozenset(
@@ -77,8 +74,11 @@ class Splitter:
             for form in learnt.ambiguous
             if not priors or not all(self._is_composite[n] for n in priors.of[form, False].shares)
         )
+        self._tagger = None
+        if priors and transitions:
+            self._tagger = HmmTagger(transitions, priors, _BEAM, self._ambiguous)
         self._unambiguous = self._listed.keys() - self._ambiguous
-        self._words = lru_cache(maxsize=_SPLIT_CACHE)(self._split)
+        self._words = FormCache(self._split, _SPLIT_CACHE)
 
     @classmethod
     def load(
@@ -103,16 +103,13 @@ class Splitter:
 
     def split(self, tokens: Sequence[str]) -> dict[int, Words]:
         """Return the words of each token of a sentence that has several, by the token's place."""
-        short = tokens
-        if max(map(len, tokens), default=0) > MAX_WORD_CHARS:  # too long for a word or the cache
-            short = [token if len(token) <= MAX_WORD_CHARS else "" for token in tokens]
+        found = list(map(self._words.__getitem__, tokens))
         sure = () if self._lexicon.parts else self._unambiguous
-        found = list(map(self._words, short))
-        return {
-            at: words
-            for at, words in compress(enumerate(found), found)
-            if words and (tokens[at] in sure or not self._is_one_word(tokens, at))
-        }
+        split = {}
+        for at in compress(count(), found):
+            if tokens[at] in sure or not self._is_one_word(tokens, at):
+                split[at] = found[at]
+        return split
 
     def _is_one_word(self, tokens: Sequence[str], at: int) -> bool:
         token = tokens[at]
@@ -128,12 +125,15 @@ class Splitter:
             return False
         if not self._tagger:
             return True
-        first = max(0, at - _CONTEXT)
-        window = list(map(spelling, tokens[first : at + _CONTEXT + 1]))
+        first = max(0, at - 1)  # more tokens were no better on held-out Bosque sentences
+        window = list(map(spelling, tokens[first : at + 2]))
         _, tags = list(self._tagger.tag(window))[at - first]
         return sum(-p if self._is_composite[tag_id] else p for tag_id, p in tags) > 0
 
-    def _split(self, token: str) -> Words | None:
+    def _split(self, token: str) -> Words:
+        """Return no words for a token that is one."""
+        if len(token) > MAX_WORD_CHARS:
+            return ()
         plain = token if token.isalpha() else plain_marks(token)
         lower = plain.lower()
         words = (
@@ -142,7 +142,7 @@ class Splitter:
             or self._cut_enclitic(lower)
         )
         if not words or token.islower():
-            return words
+            return words or ()
         if token.isupper() and len(token) > 1:
             return tuple(word.upper() for word in words)
         first = words[0]
