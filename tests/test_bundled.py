@@ -53,6 +53,17 @@ def test_a_sentence_gets_the_same_alone_among_others_and_with_alternatives(bundl
             )
 
 
+def test_a_word_with_one_tag_and_two_lemmas_is_rescored_without_alternatives_too(hu):
+    text = "A 4. helyen végzett, és 2000. május 3. után lett a 2. legjobb."
+    crf = hu.backend.crf
+    sentences = [[word.form for word in hu.analyze(text).words]]
+    choices = crf.analyze(sentences, threshold=1.0, rival_ratio=1.0)
+    ranked = crf.analyze(sentences, ranked=True)
+    doubts = [at for at, (r, _) in enumerate(ranked) if len(r) > 1 and r[0][0].tag == r[1][0].tag]
+    assert doubts
+    assert all(len(choices[at].ranking) > 1 for at in doubts)
+
+
 @languages
 def test_the_hybrid_changes_only_doubtful_drafts_and_homographs(bundled, language):
     hybrid = bundled[language]

@@ -220,7 +220,7 @@ def test_each_document_may_get_its_own_analyzer(hmm_model, pt_model, source, tex
     auto = AutoAnalyzer(folders, lambda folder: lemmata.load(folder.path))
 
     def first_lemma(sentence, context):
-        return "".join(f"{context.document.model}:{word.lemma} " for word in sentence.words[:1])
+        return "".join(f"{context.document.model}:{x} " for x in sentence.choices.lemmas[:1])
 
     output = b"".join(
         analyze_documents(auto, DocumentReader(source).text(text, "text"), first_lemma)

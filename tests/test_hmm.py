@@ -53,6 +53,18 @@ def test_confidence_is_the_marginal_over_all_paths(data, monkeypatch):
         assert dict(tags) == pytest.approx({t: w / marginal.total() for t, w in marginal.items()})
 
 
+def test_a_tagger_for_some_middle_words_agrees_on_them(data):
+    corpus = GoldCorpus.read([data / "dev.conllu"])
+    transitions = learn_transitions(corpus)
+    priors = TagPriors(CorpusWords.learn(corpus.counts, corpus.tags()))
+    whole, small = (tagger.HmmTagger(transitions, priors, middles=m) for m in (None, ["vár"]))
+    around = [[], ["a"], ["kutya"], ["vár"], ["."], ["xq"]]
+    for before, after in itertools.product(around, around):
+        forms = [*before, "vár", *after]
+        assert list(small.tag(forms)) == list(whole.tag(forms))
+    assert len(transitions.lifts([])[1]) < len(transitions.lifts()[1])
+
+
 def test_a_corpus_without_lemmas(cli, tmp_path):
     (tmp_path / "a.txt").write_text("O_DA gato_CN come_V ._PNT\nEle_PRS o_CL come_V ._PNT\n" * 3)
     options = ["--engine", "hmm", "--language", "xx", "--out", tmp_path / "m"]

@@ -6,6 +6,7 @@ figures.json and plot.png.
 """
 
 import argparse
+import compileall
 import json
 import subprocess
 import sys
@@ -172,6 +173,8 @@ def main() -> None:
     arguments = parser.parse_args()
     work = arguments.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
+    for checkout in filter(None, (Path.cwd(), arguments.earlier)):
+        compileall.compile_dir(checkout / "lemmata", quiet=1)  # as pip has done for the peers
 
     figures: dict[str, BySystem] = {}
     for language in arguments.languages:

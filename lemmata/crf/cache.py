@@ -75,6 +75,7 @@ class FormVectors:
                 room = max(_CAPACITY, _CAPACITY // 2 + len(set(forms)))
                 self._table = table = table.most_used(_CAPACITY // 2, room)
                 new = list(dict.fromkeys(filterfalse(table.rows.__contains__, forms)))
+            new.sort(key=len)  # since each part is padded to its longest form
             size = 2 * self._runner.batch_size
             for start in range(0, len(new), size):
                 self._add(table, new[start : start + size])

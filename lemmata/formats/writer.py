@@ -16,7 +16,7 @@ _ANALYSIS_COLUMNS = ("LEMMA", "UPOS", "XPOS", "FEATS")
 # Controls and direction overrides would act on a terminal instead of showing.
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _BREAK = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
-_BEYOND_LATIN = re.compile("[\xad\u0300-\U0010ffff]")  # any other character is one column wide
+_BEYOND_LATIN = re.compile("[^\0-\xac\xae-\u02ff]")  # any other character is one column wide
 _MAX_WIDTH = 100
 
 WrittenToken = tuple[int, int, str]  # its first word, the word after its last, and its text

@@ -107,6 +107,8 @@ class CompoundSplitter:
         frequencies = self._frequencies
         all_cuts = range(_MIN_PART, len(lower) - _MIN_PART + 1)
         cuts = [cut for cut in all_cuts if lower[cut:] in frequencies]
+        if not cuts and lower in frequencies:  # as most words
+            return -1.0, ()
         found = list(self._joined(lower, name, cuts, self._modifiers.__getitem__))
         if nested and not found:
             found = list(self._joined(lower, name, cuts, self._rare_modifier))
