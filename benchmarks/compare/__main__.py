@@ -31,7 +31,8 @@ N_SENTENCES, N_PAGES, PAGE_SENTENCES = 150, 16, 25
 EARLIER = "earlier release"
 _COSTS = (" s", " ms", "MB")  # how the figures end of which less is better
 
-BySystem = dict[str, dict[str, float]]
+Run = tuple[str, str]  # a system and a language
+Row = dict[str, float]
 
 
 def set_up(language: str, corpora: Path, work: Path, names: list[str], iterations: int) -> None:
@@ -71,7 +72,7 @@ def set_up(language: str, corpora: Path, work: Path, names: list[str], iteration
         (work / name).write_text(content, "utf-8")
 
 
-def library(name: str, language: str, work: Path, *task: object) -> dict[str, float]:
+def library(name: str, language: str, work: Path, *task: object) -> Row:
     """Run one of `library.py`'s tasks for a system, in a process of its own."""
     command = [sys.executable, "-m", "benchmarks.compare.library", name, language, work, *task]
     start = time.perf_counter()
@@ -81,32 +82,32 @@ def library(name: str, language: str, work: Path, *task: object) -> dict[str, fl
         return json.loads(process.stdout.read()) | started
 
 
-def in_turns(measures: Mapping[str, Callable[[], dict[str, float]]], n_rounds: int) -> BySystem:
-    """Return each system's best figures. They take turns, so that a slow minute favours none."""
-    rounds = [{name: measure() for name, measure in measures.items()} for _ in range(n_rounds)]
+def in_turns(measures: Mapping[Run, Callable[[], Row]], n_rounds: int) -> dict[Run, Row]:
+    """Return each run's best figures. They take turns, so that a slow minute favours none."""
+    rounds = [{run: measure() for run, measure in measures.items()} for _ in range(n_rounds)]
     return {
-        name: {
-            figure: (min if figure.endswith(_COSTS) else max)(own[name][figure] for own in rounds)
-            for figure in rounds[0][name]
+        run: {
+            figure: (min if figure.endswith(_COSTS) else max)(own[run][figure] for own in rounds)
+            for figure in rounds[0][run]
         }
-        for name in measures
+        for run in measures
     }
 
 
-def libraries(names: list[str], language: str, work: Path, seconds: float, rounds: int) -> BySystem:
+def libraries(runs: list[Run], work: Path, seconds: float, n_rounds: int) -> dict[Run, Row]:
     """Measure the systems as libraries."""
-    figures = {
-        name: library(name, language, work, "large", seconds / 5 if name in SLOW else seconds)
-        for name in names
+    rows = {
+        run: library(*run, work, "large", seconds / 5 if run[0] in SLOW else seconds)
+        for run in runs
     }
     for task in ("unseen", "small"):
-        measures = {name: partial(library, name, language, work, task) for name in names}
-        for name, found in in_turns(measures, rounds).items():
-            figures[name] |= found | {"start s": min(found["start s"], figures[name]["start s"])}
-    return figures
+        measures = {run: partial(library, *run, work, task) for run in runs}
+        for run, found in in_turns(measures, n_rounds).items():
+            rows[run] |= found | {"start s": min(found["start s"], rows[run]["start s"])}
+    return rows
 
 
-def services(engine: str, language: str, work: Path) -> dict[str, float]:
+def services(engine: str, language: str, work: Path) -> Row:
     """Measure one engine through the command and through the server."""
     model = systems.model_of(engine, language, work)
     options = ["--model", model, "--engine", engine]
@@ -128,7 +129,7 @@ def services(engine: str, language: str, work: Path) -> dict[str, float]:
     return figures
 
 
-def one_client(checkout: Path, engine: str, language: str, work: Path) -> dict[str, float]:
+def one_client(checkout: Path, engine: str, language: str, work: Path) -> Row:
     """Measure a checkout's new server on sentences, and then on pages."""
     inputs = json.loads((work / f"{language}.json").read_text("utf-8"))
     with chdir(checkout):
@@ -136,7 +137,7 @@ def one_client(checkout: Path, engine: str, language: str, work: Path) -> dict[s
     return {"HTTP sentences/s": http["sentences"], "HTTP page": http["pages"]}
 
 
-def opennmt(corpus: Path, work: Path) -> BySystem:
+def opennmt(corpus: Path, work: Path) -> dict[str, Row]:
     """Time `seq2seq` against `onmt_translate`."""
     given = [corpus / "train.conllu.xz", corpus / "test.conllu.xz", work / "opennmt"]
     command = [sys.executable, "-m", "benchmarks.compare.opennmt", *given]
@@ -176,26 +177,28 @@ def main() -> None:
     for checkout in filter(None, (Path.cwd(), arguments.earlier)):
         compileall.compile_dir(checkout / "lemmata", quiet=1)  # as pip has done for the peers
 
-    figures: dict[str, BySystem] = {}
+    runs: list[Run] = []
     for language in arguments.languages:
         peers = [name for name, languages in systems.PEERS.items() if language in languages]
         names = [name for name in (*systems.ENGINES, *peers) if name not in arguments.skip]
         set_up(language, arguments.corpora, work, names, arguments.udpipe_iterations)
-        by_system = libraries(names, language, work, arguments.seconds, arguments.rounds)
-        if UDPIPE in names and arguments.udpipe_iterations < UDPIPE_ITERATIONS:
-            del by_system[UDPIPE]["lemma"], by_system[UDPIPE]["UPOS"]
-        served = {name: (Path.cwd(), name) for name in names if name in arguments.services}
-        for name in served:
-            by_system[name] |= services(name, language, work)
+        runs += [(name, language) for name in names]
+    rows = libraries(runs, work, arguments.seconds, arguments.rounds)
+    clients = {}
+    for name, language in runs:
+        if name == UDPIPE and arguments.udpipe_iterations < UDPIPE_ITERATIONS:
+            del rows[name, language]["lemma"], rows[name, language]["UPOS"]
+        if name in arguments.services:
+            rows[name, language] |= services(name, language, work)
+            clients[name, language] = partial(one_client, Path.cwd(), name, language, work)
         if arguments.earlier and (arguments.earlier / "lemmata/models" / language).exists():
-            served[EARLIER] = arguments.earlier, "hybrid"
-        clients = {name: partial(one_client, *own, language, work) for name, own in served.items()}
-        for name, found in in_turns(clients, arguments.rounds).items():
-            by_system.setdefault(name, {}).update(found)
-        figures[language] = by_system
-        print(language, by_system, file=sys.stderr)
-        if language == "hu" and "OpenNMT" not in arguments.skip:
-            by_system |= opennmt(arguments.corpora / CORPORA[language], work)
+            earlier = partial(one_client, arguments.earlier, "hybrid", language, work)
+            clients[EARLIER, language] = earlier
+    figures: dict[str, dict[str, Row]] = {language: {} for language in arguments.languages}
+    for (name, language), row in [*rows.items(), *in_turns(clients, arguments.rounds).items()]:
+        figures[language].setdefault(name, {}).update(row)
+    if "hu" in figures and "OpenNMT" not in arguments.skip:
+        figures["hu"] |= opennmt(arguments.corpora / CORPORA["hu"], work)
     (work / "figures.json").write_text(json.dumps(figures, indent=1))
     report.plot(figures, work / "plot.png")
     for columns in (
