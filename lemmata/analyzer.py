@@ -27,9 +27,8 @@ from lemmata.text.segmenter import Segment, Segmenter
 
 BATCH_WORDS = {"cpu": 16_000, "cuda": 32_768}  # an engine gets about this many words at a time
 _START_WORDS = 300  # of given tokens, by which their model is chosen
-
 _WORD_CHARS = 6  # with its space, roughly
-_MADE_WORDS = 2000
+_MADE_WORDS = 2000  # are made at a time, few enough to stay in the processor's cache
 _FORMS = attrgetter("forms")
 
 _Item = TypeVar("_Item")

@@ -58,6 +58,11 @@ def test_a_batch_keeps_its_order(client, hu, texts):
     assert answer == {"documents": [hu.analyze(text).to_dict() for text in texts]}
 
 
+def test_an_id_of_any_size_comes_back(client):
+    answer = client.post("/analyze/batch", json={"texts": ["A hang."], "ids": [2**70]})
+    assert answer.json()["documents"][0]["id"] == 2**70
+
+
 def test_a_batch_as_conllu_marks_its_documents(client):
     answer = client.post("/analyze/batch?to=conllu", json={"texts": ["Ég. Vár.", "", "Esik."]})
     assert [s.metadata.get("newdoc id") for s in conllu.parse(answer.text)] == ["1", None, "3"]

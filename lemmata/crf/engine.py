@@ -124,7 +124,7 @@ class CrfEngine:
         tagged = zip(*self._tag(sentences, table, rows, floor), strict=True)
         places, tag_ids, probabilities = map(np.concatenate, tagged)
         # A row for each likely tag of each word, the likeliest first.
-        order = (2 * places - probabilities).argsort(kind="stable")
+        order = np.lexsort((-probabilities, places))
         places, tag_ids = places[order], tag_ids[order]
         probabilities = probabilities[order] * self._calibration.ceiling
 

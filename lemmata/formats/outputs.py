@@ -7,7 +7,6 @@ there. It keeps no state: `Context` tells it where the sentence stands.
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import orjson
 
@@ -63,7 +62,7 @@ def write_jsonl(sentence: Analyzed, context: Context) -> str:
         return _without_line_separators(f"{before}{_sentence_json(sentence)[1:]}\n")
     text = _sentence_json(sentence) if sentence.forms else ""
     if context.opens_document:
-        model = orjson.dumps(document.model).decode()
+        model = _json(document.model)
         text = f'{_record_json(document.record)[:-1]},"model":{model},"sentences":[{text}'
     elif text and context.n_before:
         text = f",{text}"
@@ -88,7 +87,7 @@ def write_json(
         head = {"id": ids[document.number - 1]} if ids else {}
         head |= {"model": document.model, "engine": document.engine}
         before = "" if not is_batch else '{"documents":[' if context.opens_output else ","
-        text = f'{before}{orjson.dumps(head).decode()[:-1]},"sentences":[{text}'
+        text = f'{before}{_json(head)[:-1]},"sentences":[{text}'
     elif text and (context.n_before or keeps_empty):
         text = f",{text}"
     return text + "]}" * (context.closes_document + (is_batch and context.closes_output))
@@ -144,9 +143,9 @@ def _record_json(record: Record) -> str:
     return _json(record.fields_beside(_ADDED_FIELDS))
 
 
-def _json(fields: dict[str, Any]) -> str:
-    """Return JSON as `orjson` does, which is quicker but refuses lone surrogates."""
-    return json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+def _json(value: object) -> str:
+    """Return JSON as `orjson` does, which is quicker but refuses lone surrogates and huge ints."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def _without_line_separators(text: str) -> str:

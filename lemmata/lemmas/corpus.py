@@ -199,9 +199,8 @@ class CorpusWords:
         by_tag, starts = self._rows_by_tag
         rows = np.concatenate([by_tag[starts[tag] : starts[tag + 1]] for tag in tag_ids])
         rows.sort(kind="stable")
-        return rows.data, np.asarray(self._edit_ids)[
-            rows
-        ].data  # plain integers, at four bytes each
+        edit_ids = np.asarray(self._edit_ids)[rows]
+        return rows.data, edit_ids.data  # plain integers, at four bytes each
 
     def tag_counts(self, distinct: bool = False) -> NDArray[np.float64]:
         """Return how many words, or `distinct` words, have each tag."""
