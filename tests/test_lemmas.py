@@ -80,6 +80,7 @@ def test_rescoring_chooses_among_real_lemmas_by_context(bundled, monkeypatch):
         ("pt", "Se ele *fosse ao teatro, gostaria.", "ir"),
         ("pt", "Espero que *tragas o bolo.", "trazer"),
         ("de", "Der Apfel ist vom Baum *gefallen.", "fallen"),
+        ("hu", "holnap atmegyek *hozzatok a konyvekert", "ti"),
     ],
 )
 def test_harder_homographs(bundled, language, text, lemma):
