@@ -1,10 +1,12 @@
 """Processor seconds to segment text that traps regular expressions: python hostile_text.py MODEL
 
-Time is linear if the second column is about four times the first.
+Time is linear if the second column is about four times the first. A sentence that is too long is
+timed until it is refused.
 """
 
 import sys
 import time
+from contextlib import suppress
 
 import lemmata
 
@@ -19,7 +21,8 @@ for unit in UNITS:
     times = []
     for size in (250_000, 1_000_000):
         start = time.process_time()
-        for _ in segmenter.text(unit * (size // len(unit))):
-            pass
+        with suppress(lemmata.InputError):
+            for _ in segmenter.text(unit * (size // len(unit))):
+                pass
         times.append(time.process_time() - start)
     print(f"{unit!a:16}{times[0]:9.2f}{times[1]:9.2f}", flush=True)
