@@ -92,8 +92,6 @@ class HybridEngine:
         Those are the homographs, and the words under `blend.threshold` that have a close rival.
         """
         choices = self.crf.analyze(sentences, ranked, blend.threshold, blend.rival_ratio)
-        if not any(choices.rankings):
-            return choices, []
         starts = list(accumulate(map(len, sentences), initial=0))
         doubts: dict[bool, list[tuple[int, list[tuple[Analysis, float]], Rivals]]]
         doubts = {False: [], True: []}  # by whether the word is a homograph

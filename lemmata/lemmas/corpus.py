@@ -58,9 +58,10 @@ class CorpusWords:
         self.tags = list(tags)  # commonest first
         self.tag_ids = {tag: number for number, tag in enumerate(self.tags)}
         self.categories = list(map(category, self.tags))  # of each tag
-        self.tags_of: dict[str, tuple[int, ...]] = {}  # the tags of each category
-        for number, name in enumerate(self.categories):
-            self.tags_of[name] = (*self.tags_of.get(name, ()), number)
+        self.tags_of = {  # the tags of each category
+            name: tuple(number for number, other in enumerate(self.categories) if other == name)
+            for name in dict.fromkeys(self.categories)
+        }
         self.edits = list(edits)
         # Tuples and dicts of strings and numbers, which the garbage collector need not walk.
         rows = range(len(columns["form"]))

@@ -88,8 +88,8 @@ class Dictionary:
 
     def _log_frequency(self, lemma: str) -> int:
         """Return 0 for a lemma that raw text lacked, 1 for once, and 1 more for each doubling."""
-        found = self._trie.keys(f"{FREQUENCY}{lemma.lower()}\t") if lemma.isprintable() else ()
-        return int(found[0].rpartition("\t")[2]) if found else 0
+        found = self._records(FREQUENCY, lemma.lower()) if lemma.isprintable() else ()
+        return int(found[0][0]) if found else 0
 
     def log_frequencies(self) -> dict[str, int]:
         """Return `log_frequency` for all the lemmas that raw text had."""

@@ -155,7 +155,4 @@ class ParticleJoiner:
 
 
 def _has_any(tag: Tag, names: Collection[str]) -> bool:
-    parts = tag_parts(tag)
-    return not parts.isdisjoint(names) or any(
-        parts.issuperset(name.split("+")) for name in names if "+" in name
-    )
+    return any(tag_parts(tag).issuperset(name.split("+")) for name in names)

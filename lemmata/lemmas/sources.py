@@ -110,11 +110,10 @@ class Sources:
         )
 
     def _readings(self, lower: str) -> Sequence[tuple[Reading, Meaning]]:
-        found, labels = [], self.labels
-        for reading in self.dictionary.variants(lower):
-            if reading.spelling.lower() == lower and labels.right(reading.label) > _MIN_RIGHT:
-                found.append((reading, labels.meaning(reading.label)))
-        return found or ()
+        if not (found := self.dictionary.readings(lower)):
+            return ()
+        labels = self.labels
+        return [(r, labels.meaning(r.label)) for r in found if labels.right(r.label) > _MIN_RIGHT]
 
     def _share_of_label(self, label: str) -> float:
         """Return the share of a lemma's occurrences that a form with this label has."""
